@@ -1,0 +1,6 @@
+#ifndef STILLFRAME_RECORDING_H
+#define STILLFRAME_RECORDING_H
+
+#include <stillframe/basics.h>
+
+#endif

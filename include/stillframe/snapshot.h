@@ -1,0 +1,6 @@
+#ifndef STILLFRAME_SNAPSHOT_H
+#define STILLFRAME_SNAPSHOT_H
+
+#include <stillframe/basics.h>
+
+#endif

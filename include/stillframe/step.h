@@ -1,0 +1,6 @@
+#ifndef STILLFRAME_STEP_H
+#define STILLFRAME_STEP_H
+
+#include <stillframe/basics.h>
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef STILLFRAME_VOLUME_H
+#define STILLFRAME_VOLUME_H
+
+#include <stillframe/basics.h>
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef STILLFRAME_WORLD_H
+#define STILLFRAME_WORLD_H
+
+#include <stillframe/basics.h>
+
+#endif

@@ -1,0 +1,2 @@
+#include "index/slab.h"
+#include "index/stack.h"

@@ -1,0 +1,103 @@
+/* What every query does with a body that its kernel has found: filter it, rank it, report it. */
+#ifndef LIB_SCENE_SEARCH_H
+#define LIB_SCENE_SEARCH_H
+
+#include "lib/scene/scene.h"
+
+#include <stillframe/query.h>
+
+/* A scene with a checked filter. */
+typedef struct search {
+    const scene *scene;
+    const still_filter *filter; /* never NULL */
+    size_t first_index;         /* the caller's number for the first query of this batch */
+} search;
+
+STILL_INLINE bool search_has_flag(const search *s, uint32_t flag)
+{
+    return s->filter->flags & flag;
+}
+
+STILL_INLINE bool record_is(const body_record *record, still_body body)
+{
+    return ((record->slot ^ body.slot) | (record->generation ^ body.generation)) == 0;
+}
+
+/* All of the filter but its callback. */
+STILL_INLINE bool search_sees(const search *s, const body_record *record)
+{
+    const still_filter *filter = s->filter;
+    uint32_t layers = record->placed.tag;
+    uint32_t deciding = BODY_ENABLED | (filter->flags & STILL_INCLUDE_SENSORS ? 0 : BODY_SENSOR);
+    bool seen = scene_holds(s->scene, record) & ((record->flags & deciding) == BODY_ENABLED) &
+                (!filter->layers | ((layers & filter->layers) != 0)) &
+                ((layers & filter->exclude_layers) == 0);
+    for (size_t i = 0; i < filter->ignore_count; i++)
+        seen &= !record_is(record, filter->ignore[i]);
+    return seen;
+}
+
+/* The smallest thing that a query can hit. */
+typedef struct element {
+    const body_record *record;
+    const still_material *material;
+    uint32_t part, triangle;
+    bool is_surface;
+} element;
+
+/* The filter's callback. */
+STILL_INLINE bool search_accepts(const search *s, const element *found, size_t query)
+{
+    if (STILL_LIKELY(!s->filter->accept))
+        return true;
+    const body_record *record = found->record;
+    still_candidate candidate = {.owner = scene_owner(s->scene, record),
+                                 .user = record->user,
+                                 .layers = record->placed.tag,
+                                 .part = found->part,
+                                 .triangle = found->triangle,
+                                 .material_id = found->material->id,
+                                 .query_index = s->first_index + query};
+    return s->filter->accept(s->filter->context, &candidate);
+}
+
+/* The tie rule, for equal distances. The parts of a nested compound share a number, so whoever
+ * walks one must rank those by their own order too. */
+STILL_INLINE bool element_precedes(const element *a, const element *b)
+{
+    if (a->is_surface != b->is_surface)
+        return a->is_surface;
+    if (a->record->slot != b->record->slot)
+        return a->record->slot < b->record->slot;
+    return a->part != b->part ? a->part < b->part : a->triangle < b->triangle;
+}
+
+/* Clears the padding too, so that callers can compare hits with memcmp. */
+STILL_INLINE void hit_clear(still_hit *hit)
+{
+    memset(hit, 0, sizeof *hit);
+    hit->part = hit->triangle = STILL_NO_INDEX;
+}
+
+/* Starts a hit with all that does not depend on the kind of query. */
+STILL_INLINE void hit_begin(still_hit *hit, const scene *in, const element *found)
+{
+    memset(hit, 0, sizeof *hit);
+    hit->found = true;
+    hit->owner = scene_owner(in, found->record);
+    hit->user = found->record->user;
+    hit->material = *found->material;
+    hit->part = found->part;
+    hit->triangle = found->triangle;
+}
+
+STILL_INLINE void stats_add(still_query_stats *total, const still_query_stats *more)
+{
+    total->queries += more->queries;
+    total->admitted += more->admitted;
+    total->axis_admitted += more->axis_admitted;
+    total->nodes_visited += more->nodes_visited;
+    total->shapes_tested += more->shapes_tested;
+}
+
+#endif

@@ -1,0 +1,73 @@
+/* A checked shape at a pose: the front of a body's record, and a part of a compound. */
+#ifndef LIB_SHAPE_PLACED_H
+#define LIB_SHAPE_PLACED_H
+
+#include "index/bounds.h"
+
+#include <stillframe/shape.h>
+
+/* The ray kernels gather this in three runs of 16 bytes, so the order of the fields matters.
+ *
+ * A shape with an offset is stored as a compound of one part, so that others pay nothing for it. */
+typedef struct placed_shape {
+    still_vec3 position;
+    uint32_t kind;       /* a still_shape_kind */
+    still_quat rotation; /* normalised */
+    still_vec3 size;     /* as in still_shape, with zero in the unused places */
+    uint32_t tag;        /* a body's layers; a part's number */
+    const still_geometry *geometry;
+} placed_shape;
+
+/* What the leaves of our trees point at. A walk keeps one list of waiting rays for each. */
+enum leaf_kind {
+    LEAF_TRIANGLES = 1, /* a triangle_leaf */
+    LEAF_CELLS,         /* a patch of a heightfield, which expands to a triangle_leaf */
+    LEAF_PRIMITIVE,     /* a placed_shape: sphere, box or capsule */
+    LEAF_HULL,          /* a placed_shape: hull */
+    LEAF_SURFACE,       /* a placed_shape: mesh or heightfield */
+    LEAF_OTHER,         /* a placed_shape: cylinder, cone or compound */
+};
+
+STILL_INLINE uint32_t placed_leaf_kind(const placed_shape *placed)
+{
+    static const uint8_t kinds[] = {
+        [STILL_SHAPE_SPHERE] = LEAF_PRIMITIVE,  [STILL_SHAPE_BOX] = LEAF_PRIMITIVE,
+        [STILL_SHAPE_CAPSULE] = LEAF_PRIMITIVE, [STILL_SHAPE_CYLINDER] = LEAF_OTHER,
+        [STILL_SHAPE_CONE] = LEAF_OTHER,        [STILL_SHAPE_HULL] = LEAF_HULL,
+        [STILL_SHAPE_MESH] = LEAF_SURFACE,      [STILL_SHAPE_HEIGHTFIELD] = LEAF_SURFACE,
+        [STILL_SHAPE_COMPOUND] = LEAF_OTHER,
+    };
+    return kinds[placed->kind];
+}
+
+STILL_INLINE still_pose placed_pose(const placed_shape *placed)
+{
+    return (still_pose){placed->position, placed->rotation};
+}
+
+/* Only geometry has a scale; a primitive's size is its own. */
+STILL_INLINE bool placed_is_scaled(const placed_shape *placed)
+{
+    return placed->geometry && (placed->size.x != 1 || placed->size.y != 1 || placed->size.z != 1);
+}
+
+/* Checks the kind, size, scale, geometry and offset. Allocates nothing. */
+still_status still_shape_check(const still_shape *shape, still_error *error);
+
+/* Sets `kind`, `size` and `geometry` from a checked shape, and retains the geometry. Only an offset
+ * allocates; after a failure nothing has changed. Undo it with still_geometry_release. */
+still_status still_placed_set_shape(placed_shape *placed, const still_shape *shape,
+                                    const still_allocator *allocator, still_error *error);
+
+/* The shape that still_placed_set_shape was given, offset and all. Retains nothing. */
+still_shape still_placed_get_shape(const placed_shape *placed);
+
+/* The box of the shape in the frame of its pose, tight to rounding except for meshes, heightfields
+ * and compounds that are turned. */
+still_bounds still_placed_bounds(const placed_shape *placed);
+
+/* That box padded as a tree needs it: by tree_pad of the largest coordinate of the position plus
+ * the shape's radius, and by the geometry's margin. */
+still_bounds still_placed_tree_bounds(const placed_shape *placed);
+
+#endif

@@ -1,0 +1,7 @@
+sources += files('batch.c', 'filter.c')
+subdir('capture')
+subdir('rays')
+subdir('volumes')
+subdir('channel')
+subdir('picking')
+subdir('recording')
