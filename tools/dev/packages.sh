@@ -1,0 +1,38 @@
+# The Debian and Ubuntu packages that each part of the project needs. Read by ./dev.
+# shellcheck shell=bash disable=SC2034
+
+library_packages=(gcc libc6-dev meson ninja-build pkg-config libxxhash-dev)
+command_packages=(libassimp-dev libcsv-dev libjansson-dev libpng-dev libpopt-dev)
+bench_packages=(g++ libbenchmark-dev)
+test_packages=("${library_packages[@]}" "${command_packages[@]}" g++ libcmocka-dev libqhull-dev spin
+    python3-distributed python3-mesonpy python3-numpy python3-pytest)
+lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# need PACKAGE...: installs those that are missing, or names them all where there is no apt.
+need() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed \
+            >/dev/null || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    if [ "$(id -u)" != 0 ]; then
+        command -v sudo >/dev/null || fail "As root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+        apt-get -qq -o DPkg::Lock::Timeout=300)
+    "${apt[@]}" update
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null
+}
