@@ -2,6 +2,7 @@
 #ifndef LIB_SHAPE_PLACED_H
 #define LIB_SHAPE_PLACED_H
 
+#include "index/base/pose.h"
 #include "index/bounds.h"
 
 #include <stillframe/shape.h>
@@ -54,6 +55,16 @@ STILL_INLINE bool placed_is_scaled(const placed_shape *placed)
 /* Checks the kind, size, scale, geometry and offset. Allocates nothing. */
 still_status still_shape_check(const still_shape *shape, still_error *error);
 
+/* Whether a checked shape is moved or turned within its body. */
+STILL_INLINE bool shape_has_offset(const still_shape *shape)
+{
+    return !vec3_within(shape->offset.position, 0) || !quat_is_identity(shape->offset.rotation);
+}
+
+/* A checked shape at a checked pose, with any offset folded into the pose and a tag of 0. Allocates
+ * and retains nothing, so it suits the shape of a query. */
+placed_shape still_place(const still_shape *shape, still_pose pose);
+
 /* Sets `kind`, `size` and `geometry` from a checked shape, and retains the geometry. Only an offset
  * allocates; after a failure nothing has changed. Undo it with still_geometry_release. */
 still_status still_placed_set_shape(placed_shape *placed, const still_shape *shape,
@@ -66,7 +77,13 @@ still_shape still_placed_get_shape(const placed_shape *placed);
  * and compounds that are turned. */
 still_bounds still_placed_bounds(const placed_shape *placed);
 
-/* That box padded as a tree needs it: by tree_pad of the largest coordinate of the position plus
+/* No point of the shape is farther from its position. */
+float still_placed_radius(const placed_shape *placed);
+
+/* How far still_placed_tree_bounds grows the box. */
+float still_placed_pad(const placed_shape *placed);
+
+/* The box padded as a tree needs it: by tree_pad of the largest coordinate of the position plus
  * the shape's radius, and by the geometry's margin. */
 still_bounds still_placed_tree_bounds(const placed_shape *placed);
 
