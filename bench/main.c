@@ -1,0 +1,38 @@
+#include "bench/bench.h"
+#include "bench/groups.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void usage(void)
+{
+    puts("Usage: stillframe-bench [OPTION...] [MODEL...]\n"
+         "\n"
+         "Times Stillframe, beside Embree and Jolt if it was built with them, and ends with a\n"
+         "table of ratios. Each MODEL joins the built-in scenes, in the group `model`.\n"
+         "\n"
+         "  --benchmark_filter=REGEX     run only these cases, such as '^capture/'\n"
+         "  --benchmark_list_tests       list the cases\n"
+         "  --benchmark_min_time=SECONDS time each case for this long (0.03)\n"
+         "  --benchmark_repetitions=N    repeat each case; ratios use the best\n"
+         "  --benchmark_out=FILE         also write the results as JSON\n"
+         "  --each-ratio                 print every ratio, not only each goal's mean and worst");
+}
+
+int main(int argc, char **argv)
+{
+    bench_start(&argc, argv, usage);
+    bool each_ratio = false;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--each-ratio") == 0) {
+            each_ratio = true;
+        } else if (argv[i][0] == '-') {
+            fprintf(stderr, "stillframe-bench: unknown option %s; try --help\n", argv[i]);
+            return 2;
+        }
+    }
+
+    bool passed = bench_run_all();
+    bench_print_ratios(each_ratio);
+    return passed ? 0 : 1;
+}
