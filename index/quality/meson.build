@@ -1,0 +1,2 @@
+sources += files('collapse.c', 'quality.c')
+kernels += files('split.c')

@@ -1,0 +1,186 @@
+/* Turns the binary tree into the wide one whose nodes have the least area in all (Ylitie, Karras
+ * and Laine, 2017). Leaves cost the same in every such tree, so they are left out of the price. */
+#include "index/quality/build.h"
+
+enum {
+    SHARE_BITS = 3,
+    /* In units of budget. */
+    WORK_PER_PRICE = 12,
+    WORK_PER_COUNTED_NODE = 24,
+    WORK_PER_WRITTEN_NODE = 64,
+};
+
+/* The constant makes fewer nodes better even where boxes have no area. */
+static float node_cost(const binary_node *node)
+{
+    return bounds_area(binary_bounds(node)) + 0x1p-100f;
+}
+
+/* A group of boxes is a node of its own, unless its parent has a lane for each. */
+static lane_costs price_leaf(const quality_build *build, binary_node *leaf)
+{
+    lane_costs price = {{0}};
+    if (build->triangles)
+        return price;
+    leaf->height = LEVELS_PER_NODE;
+    float as_node = node_cost(leaf);
+    for (uint32_t lanes = 1; lanes <= TREE_WIDTH; lanes++)
+        price.costs[lanes - 1] = lanes < leaf->count ? as_node : 0;
+    return price;
+}
+
+static lane_costs price_inner(binary_node *node, const binary_node children[2],
+                              const lane_costs prices[2])
+{
+    still_bounds box = bounds_union(binary_bounds(&children[0]), binary_bounds(&children[1]));
+    node->min = box.min;
+    node->max = box.max;
+    uint32_t heights[2] = {children[0].height, children[1].height};
+    node->height = 1 + (heights[0] > heights[1] ? heights[0] : heights[1]);
+
+    lane_costs price;
+    uint32_t shares = 0;
+    for (uint32_t lanes = TREE_WIDTH; lanes >= 2; lanes--) {
+        float least = INFINITY;
+        uint32_t share = lanes / 2;
+        for (uint32_t first = 1; first < lanes; first++) {
+            float cost = prices[0].costs[first - 1] + prices[1].costs[lanes - first - 1];
+            share = cost < least ? first : share;
+            least = float_min(cost, least);
+        }
+        if (lanes == TREE_WIDTH)
+            price.costs[0] = least + node_cost(node);
+        shares = shares << SHARE_BITS | (least <= price.costs[0] ? share : 0);
+        price.costs[lanes - 1] = float_min(least, price.costs[0]);
+    }
+    node->shares = shares;
+    return price;
+}
+
+bool still_quality_price(quality_build *build, size_t *budget)
+{
+    pricer *walk = &build->pricer;
+    while (walk->path_length > 0 && *budget > 0) {
+        uint32_t top = walk->path_length - 1;
+        binary_node *node = &build->nodes[walk->path[top]];
+        if (node->count == 0 && walk->children_seen[top] < 2) {
+            walk->path[top + 1] = node->first + walk->children_seen[top]++;
+            walk->children_seen[walk->path_length++] = 0;
+            continue;
+        }
+        walk->priced_count -= node->count == 0 ? 2 : 0;
+        lane_costs *prices = &walk->priced[walk->priced_count++];
+        *prices = node->count == 0 ? price_inner(node, &build->nodes[node->first], prices)
+                                   : price_leaf(build, node);
+        walk->path_length--;
+        spend(budget, WORK_PER_PRICE);
+    }
+    return walk->path_length == 0;
+}
+
+/* What a lane will hold. */
+typedef struct child {
+    still_bounds box;
+    uint32_t source; /* a binary node, or an item that is a box */
+    bool is_leaf;
+} child;
+
+typedef struct family {
+    child children[TREE_WIDTH];
+    uint32_t count;
+    bool balanced; /* takes three whole levels, whatever they cost */
+} family;
+
+static void gather(const quality_build *build, uint32_t source, uint32_t lanes, family *into)
+{
+    const binary_node *node = &build->nodes[source];
+    if (node->count == 0 && lanes > 1) {
+        uint32_t share = node->shares >> (lanes - 2) * SHARE_BITS & ((1u << SHARE_BITS) - 1);
+        share = into->balanced ? lanes / 2 : share;
+        if (share > 0) {
+            gather(build, node->first, share, into);
+            gather(build, node->first + 1, lanes - share, into);
+            return;
+        }
+    }
+    if (build->triangles || node->count == 0 || node->count > lanes) {
+        bool is_leaf = build->triangles && node->count > 0;
+        into->children[into->count++] = (child){binary_bounds(node), source, is_leaf};
+        return;
+    }
+    for (uint32_t i = node->first; i < node->first + node->count; i++)
+        into->children[into->count++] =
+            (child){{build->items[i].min, build->items[i].max}, i, true};
+}
+
+/* Walks that stop at any hit try the highest lane first, so the likeliest blocker goes there. */
+static void choose_lanes(const family *of, uint32_t lanes[TREE_WIDTH])
+{
+    uint32_t keys[TREE_WIDTH];
+    for (uint32_t i = 0; i < TREE_WIDTH; i++)
+        keys[i] = UINT32_MAX;
+    for (uint32_t i = 0; i < of->count; i++)
+        keys[i] = (float_bits(fabsf(bounds_area(of->children[i].box))) & ~(TREE_WIDTH - 1u)) | i;
+    for (uint32_t i = 0; i < TREE_WIDTH; i++) {
+        lanes[i] = 0;
+        for (uint32_t j = 0; j < TREE_WIDTH; j++)
+            lanes[i] += keys[j] < keys[i];
+    }
+}
+
+static tree_ref write_leaf(const quality_build *build, const quality_output *output,
+                           uint32_t source, uint32_t place)
+{
+    tree_ref ref = output->first_leaf + place * output->leaf_size;
+    if (!build->triangles) {
+        output->order[place] = build->items[source].id;
+        return ref | build->items[source].kind;
+    }
+    const binary_node *leaf = &build->nodes[source];
+    uint32_t *ids = &output->order[(size_t)place * TREE_WIDTH];
+    for (uint32_t i = 0; i < TREE_WIDTH; i++)
+        ids[i] = i < leaf->count ? build->items[leaf->first + i].id : STILL_NO_INDEX;
+    return ref | build->triangles->leaf_kind;
+}
+
+static void write_node(const quality_build *build, const quality_output *output, uint32_t place,
+                       const family *of, const uint32_t places[TREE_WIDTH])
+{
+    tree_node *node = (tree_node *)output->block + place;
+    uint32_t lanes[TREE_WIDTH];
+    choose_lanes(of, lanes);
+    for (uint32_t i = 0; i < of->count; i++) {
+        const child *each = &of->children[i];
+        tree_ref ref = each->is_leaf ? write_leaf(build, output, each->source, places[i])
+                                     : places[i] * (tree_ref)sizeof(tree_node);
+        node_set_child(node, lanes[i], each->box, ref);
+    }
+    for (uint32_t lane = of->count; lane < TREE_WIDTH; lane++)
+        node_set_child(node, lane, BOUNDS_EMPTY, TREE_END);
+}
+
+bool still_quality_emit(quality_build *build, const quality_output *output, size_t *budget)
+{
+    writer *walk = &build->writer;
+    while (walk->pending_count > 0 && *budget > 0) {
+        pending_node next = walk->pending[--walk->pending_count];
+        uint32_t height_left = (TREE_MAX_DEPTH - 1 - next.depth) * LEVELS_PER_NODE;
+        family members;
+        members.count = 0;
+        members.balanced = build->nodes[next.source].height > height_left + 1;
+        gather(build, next.source, TREE_WIDTH, &members);
+
+        /* Siblings lie side by side, and each one's descendants follow in the same order. */
+        uint32_t places[TREE_WIDTH];
+        for (uint32_t i = 0; i < members.count; i++)
+            places[i] = members.children[i].is_leaf ? walk->leaf_count++ : walk->node_count++;
+        for (uint32_t i = members.count; i-- > 0;)
+            if (!members.children[i].is_leaf)
+                walk->pending[walk->pending_count++] =
+                    (pending_node){members.children[i].source, places[i], next.depth + 1};
+        if (output)
+            write_node(build, output, next.place, &members, places);
+        spend(budget, output ? WORK_PER_WRITTEN_NODE : WORK_PER_COUNTED_NODE);
+    }
+    return walk->pending_count == 0;
+}

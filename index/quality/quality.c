@@ -1,0 +1,171 @@
+/* Lays out a build and takes it through its stages. */
+#include "index/quality/build.h"
+
+#include "index/base/tasks.h"
+
+enum {
+    /* Tasks are split one level at a time until there are about this many to share out. */
+    SPREAD_TASKS = 128,
+    /* A smaller task is not worth waking a thread for. */
+    SPREAD_LEAST_ITEMS = 2048,
+};
+
+size_t still_quality_scratch_size(uint32_t count)
+{
+    /* Items have two halves, and a binary tree has fewer than two nodes for each item. */
+    uint64_t size =
+        sizeof(quality_build) + 2 * (uint64_t)count * (sizeof(quality_item) + sizeof(binary_node));
+    return count <= INT32_MAX && size == (size_t)size ? (size_t)size : SIZE_MAX;
+}
+
+static void start_writer(quality_build *build)
+{
+    writer *walk = &build->writer;
+    walk->pending[0] = (pending_node){0, 0, 0};
+    walk->node_count = walk->pending_count = build->count > 0;
+    walk->leaf_count = 0;
+}
+
+static quality_build *begin(void *scratch, uint32_t count, uint32_t capacity,
+                            const quality_triangles *triangles)
+{
+    quality_build *build = scratch;
+    build->stage = count > 0 ? STAGE_SPLIT : STAGE_COUNT;
+    build->count = count;
+    build->capacity = capacity;
+    build->items = (quality_item *)(build + 1);
+    build->nodes = (binary_node *)(build->items + 2 * (size_t)capacity);
+    atomic_init(&build->nodes_used, 1);
+    build->triangles = triangles;
+
+    splitter_start(&build->splitter, (split_task){.count = count, .room_end = capacity});
+    build->pricer.path_length = 1;
+    build->pricer.priced_count = 0;
+    build->pricer.path[0] = 0;
+    build->pricer.children_seen[0] = 0;
+    start_writer(build);
+    return build;
+}
+
+quality_build *still_quality_begin(void *scratch, uint32_t count)
+{
+    return begin(scratch, count, count, NULL);
+}
+
+quality_build *still_quality_begin_triangles(void *scratch, const quality_triangles *triangles)
+{
+    return begin(scratch, triangles->count, triangles->capacity, triangles);
+}
+
+quality_item *still_quality_items(quality_build *build)
+{
+    return build->items;
+}
+
+static bool split_all(quality_build *build, splitter *state, size_t *budget)
+{
+    split_function *split = STILL_ISA_PICK(still_quality_split);
+    while (state->task_count > 0 && *budget > 0)
+        split(build, state, budget);
+    return state->task_count == 0;
+}
+
+bool still_quality_plan(quality_build *build, size_t *budget)
+{
+    if (build->stage == STAGE_SPLIT && split_all(build, &build->splitter, budget))
+        build->stage = STAGE_PRICE;
+    if (build->stage == STAGE_PRICE && still_quality_price(build, budget))
+        build->stage = STAGE_COUNT;
+    if (build->stage == STAGE_COUNT && still_quality_emit(build, NULL, budget)) {
+        build->node_count = build->writer.node_count;
+        build->leaf_count = build->writer.leaf_count;
+        start_writer(build);
+        build->stage = STAGE_WRITE;
+    }
+    return build->stage == STAGE_WRITE;
+}
+
+typedef struct frontier {
+    quality_build *build;
+    uint32_t count;
+    split_task tasks[2 * SPREAD_TASKS];
+} frontier;
+
+/* Task i leaves its parts at i and count + i. */
+static void split_once(void *data, size_t index)
+{
+    frontier *open = data;
+    splitter state;
+    splitter_start(&state, open->tasks[index]);
+    size_t budget = QUALITY_UNLIMITED;
+    while (state.task_count == 1)
+        STILL_ISA_PICK(still_quality_split)(open->build, &state, &budget);
+    open->tasks[index] = state.tasks[0];
+    open->tasks[open->count + index] = state.tasks[1];
+}
+
+static void split_to_the_end(void *data, size_t index)
+{
+    frontier *open = data;
+    splitter state;
+    splitter_start(&state, open->tasks[index]);
+    size_t budget = QUALITY_UNLIMITED;
+    split_all(open->build, &state, &budget);
+}
+
+/* Puts the tasks of at least `least` items first, and counts them. */
+static uint32_t bring_forward(split_task *tasks, uint32_t count, uint32_t least)
+{
+    uint32_t large = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        split_task task = tasks[i];
+        if (task.count >= least) {
+            tasks[i] = tasks[large];
+            tasks[large++] = task;
+        }
+    }
+    return large;
+}
+
+static void split_spread(quality_build *build, const still_executor *executor)
+{
+    frontier open = {build, 1, {build->splitter.tasks[0]}};
+    uint32_t least = SPREAD_LEAST_ITEMS + build->count / (SPREAD_TASKS / 2);
+    while (open.count <= SPREAD_TASKS) {
+        uint32_t large = bring_forward(open.tasks, open.count, least);
+        if (large == 0)
+            break;
+        run_tasks(executor, split_once, &open, large);
+        open.count += large;
+    }
+    run_tasks(executor, split_to_the_end, &open, open.count);
+    build->splitter.task_count = 0;
+}
+
+void still_quality_plan_spread(quality_build *build, const still_executor *executor)
+{
+    if (executor && build->count > 0)
+        split_spread(build, executor);
+    size_t budget = QUALITY_UNLIMITED;
+    still_quality_plan(build, &budget);
+}
+
+uint32_t still_quality_node_count(const quality_build *build)
+{
+    return build->node_count;
+}
+
+uint32_t still_quality_leaf_count(const quality_build *build)
+{
+    return build->leaf_count;
+}
+
+tree_ref still_quality_root(const quality_build *build)
+{
+    return build->count > 0 ? TREE_NODE : TREE_END;
+}
+
+bool still_quality_write(quality_build *build, const quality_output *output, size_t *budget)
+{
+    return still_quality_emit(build, output, budget);
+}
