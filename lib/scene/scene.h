@@ -10,21 +10,36 @@
 enum body_flags {
     BODY_ENABLED = 1 << 0, /* clear in a disabled body and in a freed slot */
     BODY_SENSOR = 1 << 1,
+    BODY_ALIVE = 1 << 2, /* clear in a freed slot, which keeps only its last generation */
 };
 
-/* One version of one slot. Everything but `departed` is fixed once a snapshot holds it. */
+/* One version of one slot, in two cache lines: all that a kernel tests is in the first.
+ * Everything but `departed` is fixed once a snapshot holds it. */
 typedef struct body_record {
-    placed_shape placed; /* placed.tag holds the layers */
+    alignas(64) placed_shape placed; /* placed.tag holds the layers */
     uint32_t slot, generation;
     uint64_t user;
     still_material material;
-    uint64_t born; /* the serial of the capture that first held this version */
+    uint32_t flags; /* body_flags */
+    uint32_t jumps; /* counts teleports: only versions with equal counts are blended */
+    uint64_t born;  /* the serial of the capture that first held this version */
     /* The serial of the first capture that no longer holds it, or UINT64_MAX. The world's thread
-     * writes it once, with a serial later than any scene that exists, so a reader that races with
+     * writes it once, with a serial later than any capture that exists, so a reader that races with
      * the write decides the same either way. */
     _Atomic uint64_t departed;
-    uint32_t flags; /* body_flags */
+    /* For the world's thread alone. */
+    uint32_t source;    /* where the record that this one replaces or copies lies */
+    bool owns_geometry; /* it is staged, and its geometry came from no tier */
 } body_record;
+
+/* Copies a version that has not departed. Other threads must not assign a shared record whole,
+ * because the world's thread may be writing its tail. */
+STILL_INLINE void record_copy(body_record *to, const body_record *from)
+{
+    memcpy(to, from, offsetof(body_record, departed));
+    atomic_init(&to->departed, UINT64_MAX);
+    to->owns_geometry = false;
+}
 
 /* The leaves of `tree` are records, which lie in the same block, each with its own box in its
  * parent's lane. */

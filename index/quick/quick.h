@@ -1,0 +1,54 @@
+/* A tree over boxes that move: planned along a Morton curve, and refitted while the plan is good.
+ *
+ * Planning decides only who shares a node. Fitting writes the nodes, and is right for any plan of
+ * the same count. Neither allocates. */
+#ifndef INDEX_QUICK_QUICK_H
+#define INDEX_QUICK_QUICK_H
+
+#include "index/bounds.h"
+
+/* An item's box, and what its lane will hold. With BOUNDS_EMPTY and TREE_END it is never found. */
+typedef struct quick_box {
+    alignas(32) still_vec3 min;
+    tree_ref ref;
+    still_vec3 max;
+    uint32_t unused;
+} quick_box;
+
+STILL_INLINE quick_box quick_box_of(still_bounds box, tree_ref ref)
+{
+    return (quick_box){box.min, ref, box.max, 0};
+}
+
+STILL_INLINE still_bounds quick_box_bounds(const quick_box *box)
+{
+    return (still_bounds){box->min, box->max};
+}
+
+typedef struct quick_tree {
+    quick_box *boxes; /* the caller writes the first `count`; the nodes' own come after them */
+    uint32_t (*links)[TREE_WIDTH]; /* each node's children in `boxes`; children before parents */
+    uint64_t *keys;                /* only used while planning */
+    uint32_t count, node_count;
+    uint32_t depth;
+    float planned_cost; /* 0 before the plan's first fit */
+} quick_tree;
+
+/* No plan has more nodes: each but the root has five children or more. */
+STILL_INLINE uint32_t quick_node_limit(uint32_t count)
+{
+    return count / 4 + 1;
+}
+
+size_t still_quick_bytes(uint32_t capacity);
+
+/* Lays a tree with no plan out in still_quick_bytes(capacity) bytes, aligned to a cache line. */
+void still_quick_init(quick_tree *tree, void *memory, uint32_t capacity);
+
+/* Writes a tree over boxes[0] to boxes[count - 1] at `block + offset`, where there is room for
+ * quick_node_limit(count) nodes, and returns its root: a node, or TREE_END if `count` is 0. With
+ * `same_items`, and the same count, it keeps the last plan until that has grown costly. */
+tree_ref still_quick_build(quick_tree *tree, uint32_t count, bool same_items, char *block,
+                           uint32_t offset);
+
+#endif
