@@ -1,0 +1,2 @@
+sources += files('convex.c')
+kernels += files('epa.c', 'gjk.c', 'support.c')

@@ -1,0 +1,147 @@
+/* The point of a segment, triangle or tetrahedron that is nearest the origin.
+ *
+ * Any vertex may be the one to drop, as a cast needs, and flat input falls back on its boundary.
+ * The nearest point is built from cross products, so that its direction stays accurate when it is
+ * far shorter than the edges. */
+#ifndef LIB_SHAPE_CONVEX_SIMPLEX_H
+#define LIB_SHAPE_CONVEX_SIMPLEX_H
+
+#include "index/base/vector.h"
+
+typedef struct simplex_nearest {
+    dvec3 point;
+    double squared;
+    uint32_t vertices; /* bit i: vertex i is needed to hold the point */
+} simplex_nearest;
+
+STILL_INLINE simplex_nearest nearest_at(dvec3 point, uint32_t vertices)
+{
+    return (simplex_nearest){point, dvec3_dot(point, point), vertices};
+}
+
+STILL_INLINE simplex_nearest nearer_of(simplex_nearest a, simplex_nearest b)
+{
+    return b.squared < a.squared ? b : a;
+}
+
+static inline simplex_nearest segment_nearest(const dvec3 *points, uint32_t i, uint32_t j)
+{
+    dvec3 a = points[i], b = points[j], edge = dvec3_sub(b, a);
+    if (dvec3_dot(b, edge) <= 0)
+        return nearest_at(b, 1u << j);
+    if (dvec3_dot(a, edge) >= 0)
+        return nearest_at(a, 1u << i);
+    dvec3 across = dvec3_cross(edge, dvec3_cross(a, edge));
+    return nearest_at(dvec3_scale(across, 1 / dvec3_dot(edge, edge)), 1u << i | 1u << j);
+}
+
+/* The weights of the origin's foot in a triangle, times the squared length of `normal`. */
+STILL_INLINE dvec3 triangle_weights(dvec3 a, dvec3 b, dvec3 c, dvec3 *normal)
+{
+    dvec3 ab = dvec3_sub(b, a), bc = dvec3_sub(c, b), ca = dvec3_sub(a, c);
+    *normal = dvec3_cross(ca, ab);
+    return (dvec3){dvec3_dot(*normal, dvec3_cross(b, bc)), dvec3_dot(*normal, dvec3_cross(c, ca)),
+                   dvec3_dot(*normal, dvec3_cross(a, ab))};
+}
+
+static inline simplex_nearest triangle_nearest(const dvec3 *points, uint32_t i, uint32_t j,
+                                               uint32_t k)
+{
+    dvec3 normal, weights = triangle_weights(points[i], points[j], points[k], &normal);
+    if (double_min(double_min(weights.x, weights.y), weights.z) > DBL_MIN) {
+        double height = dvec3_dot(normal, points[i]) / dvec3_dot(normal, normal);
+        return nearest_at(dvec3_scale(normal, height), 1u << i | 1u << j | 1u << k);
+    }
+    simplex_nearest best = {.squared = INFINITY};
+    if (weights.x <= DBL_MIN)
+        best = segment_nearest(points, j, k);
+    if (weights.y <= DBL_MIN)
+        best = nearer_of(best, segment_nearest(points, i, k));
+    if (weights.z <= DBL_MIN)
+        best = nearer_of(best, segment_nearest(points, i, j));
+    return best;
+}
+
+/* The weights of the origin in a tetrahedron, times `volume`, which is 0 if it is flat to
+ * rounding. */
+STILL_INLINE void tetrahedron_weights(const dvec3 points[4], double weights[4], double *volume)
+{
+    dvec3 apex = points[3];
+    dvec3 a = dvec3_sub(points[0], apex), b = dvec3_sub(points[1], apex);
+    dvec3 c = dvec3_sub(points[2], apex);
+    dvec3 bc = dvec3_cross(b, c), ca = dvec3_cross(c, a), ab = dvec3_cross(a, b);
+    *volume = dvec3_dot(a, bc);
+    weights[0] = -dvec3_dot(apex, bc);
+    weights[1] = -dvec3_dot(apex, ca);
+    weights[2] = -dvec3_dot(apex, ab);
+    weights[3] = *volume - (weights[0] + weights[1] + weights[2]);
+    if (*volume * *volume <= 0x1p-96 * dvec3_dot(a, a) * dvec3_dot(b, b) * dvec3_dot(c, c))
+        *volume = 0;
+}
+
+static inline simplex_nearest tetrahedron_nearest(const dvec3 points[4])
+{
+    static const uint8_t opposite[4][3] = {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}};
+    double weights[4], volume;
+    tetrahedron_weights(points, weights, &volume);
+    uint32_t beyond = 0;
+    for (uint32_t i = 0; i < 4; i++)
+        beyond |= (uint32_t)(weights[i] * volume <= 0) << i;
+    simplex_nearest best = {.squared = beyond ? INFINITY : 0, .vertices = 15};
+    for (; beyond; beyond &= beyond - 1) {
+        const uint8_t *face = opposite[lowest_bit(beyond)];
+        best = nearer_of(best, triangle_nearest(points, face[0], face[1], face[2]));
+    }
+    return best;
+}
+
+/* Points of the first core less points of the second, with those of the second beside them. */
+typedef struct simplex {
+    dvec3 points[4];
+    dvec3 on_b[4];
+    uint32_t count;
+} simplex;
+
+STILL_INLINE simplex_nearest simplex_solve(const simplex *s)
+{
+    if (s->count == 1)
+        return nearest_at(s->points[0], 1);
+    if (s->count == 2)
+        return segment_nearest(s->points, 0, 1);
+    return s->count == 3 ? triangle_nearest(s->points, 0, 1, 2) : tetrahedron_nearest(s->points);
+}
+
+STILL_INLINE void simplex_keep(simplex *s, uint32_t vertices)
+{
+    uint32_t count = 0;
+    for (; vertices; vertices &= vertices - 1, count++) {
+        s->points[count] = s->points[lowest_bit(vertices)];
+        s->on_b[count] = s->on_b[lowest_bit(vertices)];
+    }
+    s->count = count;
+}
+
+/* The point of the second core behind the nearest point of a simplex that needs every vertex. */
+static inline dvec3 simplex_witness(const simplex *s)
+{
+    double weights[4] = {1, 0, 0, 0}, total = 0;
+    const dvec3 *p = s->points;
+    if (s->count == 2) {
+        weights[0] = dvec3_dot(p[1], dvec3_sub(p[1], p[0]));
+        weights[1] = dvec3_dot(p[0], dvec3_sub(p[0], p[1]));
+    } else if (s->count == 3) {
+        dvec3 normal, three = triangle_weights(p[0], p[1], p[2], &normal);
+        weights[0] = three.x, weights[1] = three.y, weights[2] = three.z;
+    } else if (s->count == 4) {
+        tetrahedron_weights(p, weights, &total);
+    }
+    dvec3 sum = {0, 0, 0};
+    total = 0;
+    for (uint32_t i = 0; i < s->count; i++) {
+        sum = dvec3_add_scaled(sum, s->on_b[i], fabs(weights[i]));
+        total += fabs(weights[i]);
+    }
+    return total >= DBL_MIN ? dvec3_scale(sum, 1 / total) : s->on_b[0];
+}
+
+#endif
