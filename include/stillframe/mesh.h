@@ -1,5 +1,8 @@
 /** @file
  * Triangle meshes and heightfields: two-sided surfaces, each with its own index.
+ *
+ * The calls that read back follow the rules in geometry.h, and keep every bit and the caller's
+ * numbering.
  */
 #ifndef STILLFRAME_MESH_H
 #define STILLFRAME_MESH_H
@@ -18,8 +21,8 @@ STILL_BEGIN_C
 /** The most samples in one heightfield: 16,385 by 16,385, or as many in another shape. */
 #define STILL_MAX_HEIGHTFIELD_SAMPLES 268468225u
 
-/** The most entries in the material table of a mesh or heightfield. */
-#define STILL_MAX_SURFACE_MATERIALS 65536u
+/** The most samples along one side of a heightfield. */
+#define STILL_MAX_HEIGHTFIELD_SIDE 4194304u
 
 /** What a mesh is made from. Start from {0}. The arrays are copied. */
 typedef struct still_mesh_desc {
@@ -29,10 +32,11 @@ typedef struct still_mesh_desc {
     const uint32_t *indices;
     size_t triangle_count;            /**< From 1 to #STILL_MAX_MESH_TRIANGLES. */
     const still_material *materials;  /**< A table, or NULL: the body's material applies. */
-    size_t material_count;            /**< At most #STILL_MAX_SURFACE_MATERIALS. */
+    size_t material_count;            /**< At most #STILL_MAX_MATERIALS. */
     const uint16_t *material_indices; /**< One for each triangle, if there is a table. */
     const still_executor *executor;   /**< Builds a large mesh on many threads; or NULL. */
     const still_allocator *allocator; /**< Copied. NULL: the C heap. */
+    still_geometry_cache *cache;      /**< Or NULL. */
 } still_mesh_desc;
 
 /**
@@ -46,15 +50,16 @@ typedef struct still_mesh_desc {
  */
 typedef struct still_heightfield_desc {
     const float *heights; /**< Metres, within #STILL_MAX_COORDINATE. */
-    uint32_t count_x;     /**< At least 2. */
-    uint32_t count_z;     /**< At least 2; at most #STILL_MAX_HEIGHTFIELD_SAMPLES in all. */
+    uint32_t count_x;     /**< From 2 to #STILL_MAX_HEIGHTFIELD_SIDE. */
+    uint32_t count_z;     /**< Likewise, and at most #STILL_MAX_HEIGHTFIELD_SAMPLES in all. */
     float spacing_x;      /**< Metres, above 0. */
     float spacing_z;      /**< Metres, above 0. */
     const uint8_t *holes; /**< One for each cell, which is missing unless this is 0; or NULL. */
     const still_material *materials;  /**< A table, or NULL: the body's material applies. */
-    size_t material_count;            /**< At most #STILL_MAX_SURFACE_MATERIALS. */
+    size_t material_count;            /**< At most #STILL_MAX_MATERIALS. */
     const uint16_t *material_indices; /**< One for each cell, if there is a table. */
     const still_allocator *allocator; /**< Copied. NULL: the C heap. */
+    still_geometry_cache *cache;      /**< Or NULL. */
 } still_heightfield_desc;
 
 /**
@@ -69,45 +74,41 @@ STILL_API const still_geometry *still_mesh_create(const still_mesh_desc *desc, s
 STILL_API const still_geometry *still_heightfield_create(const still_heightfield_desc *desc,
                                                          still_error *error);
 
-/** The sizes of the arrays that a mesh was made from. */
-typedef struct still_mesh_info {
-    size_t vertex_count;   /**< As given, unused vertices too. */
-    size_t triangle_count; /**< As given, those of zero area too. */
-    size_t material_count; /**< 0 without a table. */
-} still_mesh_info;
-
-/** The sizes and spacing that a heightfield was made with. */
-typedef struct still_heightfield_info {
-    uint32_t count_x;      /**< Samples along x. */
-    uint32_t count_z;      /**< Samples along z. */
-    float spacing_x;       /**< Metres. */
-    float spacing_z;       /**< Metres. */
-    bool has_holes;        /**< At least one cell is missing. */
-    size_t material_count; /**< 0 without a table. */
-} still_heightfield_info;
-
-/** All zero if `mesh` is NULL or not a mesh. Any thread. */
-STILL_API still_mesh_info still_mesh_get_info(const still_geometry *mesh);
-
-/** All zero if `heightfield` is NULL or not a heightfield. Any thread. */
-STILL_API still_heightfield_info still_heightfield_get_info(const still_geometry *heightfield);
+/** Reads back the vertices of a mesh, unused ones too. */
+STILL_API size_t still_mesh_vertices(const still_geometry *mesh, still_vec3 *vertices,
+                                     size_t capacity);
 
 /**
- * Copies out what a mesh was made from, bit for bit and in the caller's numbering. Any thread.
- *
- * Each array is NULL, or as long as its namesake in #still_mesh_desc; still_mesh_get_info() gives
- * the counts. Without a material table the last two are left alone.
- *
- * @return #STILL_INVALID_ARGUMENT if `mesh` is NULL or not a mesh.
+ * Reads back three indices for each triangle of a mesh, those of zero area too. `capacity` and the
+ * result count triangles.
  */
-STILL_API still_status still_mesh_read(const still_geometry *mesh, still_vec3 *vertices,
-                                       uint32_t *indices, still_material *materials,
-                                       uint16_t *material_indices);
+STILL_API size_t still_mesh_triangles(const still_geometry *mesh, uint32_t *indices,
+                                      size_t capacity);
 
-/** As still_mesh_read(), for a heightfield. Each of `holes` comes back as 0 or 1. */
-STILL_API still_status still_heightfield_read(const still_geometry *heightfield, float *heights,
-                                              uint8_t *holes, still_material *materials,
-                                              uint16_t *material_indices);
+/**
+ * Tells whether a mesh has an inside: every edge belongs to an even number of triangles. Vertices
+ * at the same position count as one, and winding does not matter. False for NULL or another kind.
+ */
+STILL_API bool still_mesh_is_closed(const still_geometry *mesh);
+
+/** The grid of a heightfield. */
+typedef struct still_heightfield_info {
+    uint32_t count_x; /**< Samples along x. */
+    uint32_t count_z; /**< Samples along z. */
+    float spacing_x;  /**< Metres. */
+    float spacing_z;  /**< Metres. */
+} still_heightfield_info;
+
+/** Reads back the grid of a heightfield. All zero for NULL or another kind. */
+STILL_API still_heightfield_info still_heightfield_get_info(const still_geometry *heightfield);
+
+/** Reads back the height of each sample. */
+STILL_API size_t still_heightfield_heights(const still_geometry *heightfield, float *heights,
+                                           size_t capacity);
+
+/** Reads back 1 for each missing cell and 0 for each other; nothing if no cell is missing. */
+STILL_API size_t still_heightfield_holes(const still_geometry *heightfield, uint8_t *holes,
+                                         size_t capacity);
 
 STILL_END_C
 

@@ -137,7 +137,7 @@ static tree_ref write_leaf(const quality_build *build, const quality_output *out
         return ref | build->items[source].kind;
     }
     const binary_node *leaf = &build->nodes[source];
-    uint32_t *ids = &output->order[(size_t)place * TREE_WIDTH];
+    uint32_t *ids = (uint32_t *)(output->block + ref + output->leaf_size) - TREE_WIDTH;
     for (uint32_t i = 0; i < TREE_WIDTH; i++)
         ids[i] = i < leaf->count ? build->items[leaf->first + i].id : STILL_NO_INDEX;
     return ref | build->triangles->leaf_kind;

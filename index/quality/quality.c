@@ -26,35 +26,39 @@ static void start_writer(quality_build *build)
     walk->leaf_count = 0;
 }
 
-static quality_build *begin(void *scratch, uint32_t count, uint32_t capacity,
-                            const quality_triangles *triangles)
+static quality_build *lay_out(void *scratch, uint32_t capacity, const quality_triangles *triangles)
 {
     quality_build *build = scratch;
-    build->stage = count > 0 ? STAGE_SPLIT : STAGE_COUNT;
-    build->count = count;
     build->capacity = capacity;
     build->items = (quality_item *)(build + 1);
     build->nodes = (binary_node *)(build->items + 2 * (size_t)capacity);
-    atomic_init(&build->nodes_used, 1);
     build->triangles = triangles;
+    return build;
+}
 
-    splitter_start(&build->splitter, (split_task){.count = count, .room_end = capacity});
+static void start(quality_build *build, uint32_t count)
+{
+    build->stage = count > 0 ? STAGE_SPLIT : STAGE_COUNT;
+    build->count = count;
+    atomic_init(&build->nodes_used, 1);
+    splitter_start(&build->splitter, (split_task){.count = count, .room_end = build->capacity});
     build->pricer.path_length = 1;
     build->pricer.priced_count = 0;
     build->pricer.path[0] = 0;
     build->pricer.children_seen[0] = 0;
     start_writer(build);
-    return build;
 }
 
 quality_build *still_quality_begin(void *scratch, uint32_t count)
 {
-    return begin(scratch, count, count, NULL);
+    quality_build *build = lay_out(scratch, count, NULL);
+    start(build, count);
+    return build;
 }
 
 quality_build *still_quality_begin_triangles(void *scratch, const quality_triangles *triangles)
 {
-    return begin(scratch, triangles->count, triangles->capacity, triangles);
+    return lay_out(scratch, triangles->capacity, triangles);
 }
 
 quality_item *still_quality_items(quality_build *build)
@@ -142,8 +146,9 @@ static void split_spread(quality_build *build, const still_executor *executor)
     build->splitter.task_count = 0;
 }
 
-void still_quality_plan_spread(quality_build *build, const still_executor *executor)
+void still_quality_plan_triangles(quality_build *build, const still_executor *executor)
 {
+    start(build, build->triangles->count);
     if (executor && build->count > 0)
         split_spread(build, executor);
     size_t budget = QUALITY_UNLIMITED;
