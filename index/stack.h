@@ -41,15 +41,30 @@ STILL_INLINE lanes sort_descending(lanes keys)
     return keys;
 }
 
+/* The keys of the children in the mask `touched`, and -1 for the rest. */
+STILL_INLINE lanes child_keys(lanes touched, lanes distance)
+{
+    lanes key = lanes_and(distance, lanes_int_splat(~SIGN_BIT & ~(uint32_t)(TREE_WIDTH - 1)));
+    return lanes_select(touched, lanes_or(key, lanes_numbers()), lanes_int_splat(UINT32_MAX));
+}
+
+/* The child that push_nearest_last puts on top, much sooner than the sort has it. */
+STILL_INLINE uint32_t nearest_lane(lanes touched, lanes distance)
+{
+    lanes keys = lanes_and_not(child_keys(touched, distance), lanes_int_splat(SIGN_BIT));
+    quad least = quad_int_min(lanes_low(keys), lanes_high(keys));
+    least = quad_int_min(least, quad_shuffle(least, least, 2, 3, 0, 1));
+    least = quad_int_min(least, quad_shuffle(least, least, 1, 0, 3, 2));
+    return quad_first_int(least) % TREE_WIDTH;
+}
+
 /* Pushes the children in the mask `touched` so that the nearest is on top. */
 STILL_INLINE uint32_t push_nearest_last(tree_ref *refs, stack_key *keys, const tree_node *node,
                                         lanes touched, lanes distance)
 {
-    lanes key = lanes_and(distance, lanes_int_splat(~SIGN_BIT & ~(uint32_t)(TREE_WIDTH - 1)));
-    key = lanes_select(touched, lanes_or(key, lanes_numbers()), lanes_int_splat(SIGN_BIT));
-    key = sort_descending(key);
-    lanes_store(keys, key);
-    lanes_store(refs, lanes_permute(lanes_load(node->child), key));
+    lanes sorted = sort_descending(child_keys(touched, distance));
+    lanes_store(keys, sorted);
+    lanes_store(refs, lanes_permute(lanes_load(node->child), sorted));
     return count_bits(lanes_bits(touched));
 }
 

@@ -23,7 +23,7 @@ STILL_BEGIN_C
 enum still_query_flags {
     STILL_INCLUDE_SENSORS = 1 << 0,   /**< Find sensors too. */
     STILL_SKIP_START_INSIDE = 1 << 1, /**< Ignore solids that hold the start. */
-    STILL_SKIP_BACK_FACES = 1 << 2,   /**< Ignore triangles whose corners run clockwise. */
+    STILL_SKIP_BACK_FACES = 1 << 2,   /**< Ignore triangles seen from behind. */
     STILL_SKIP_RESTING = 1 << 3,      /**< Sweeps: ignore what it touches but does not move into. */
     STILL_LINEAR_SCAN = 1 << 4,       /**< Test everything, with no index: the reference answer. */
 };
@@ -68,9 +68,10 @@ typedef struct still_filter {
 
 /** Where a query met a body. When `found` is false, all else is zero or #STILL_NO_INDEX. */
 typedef struct still_hit {
-    bool found;              /**< False after a miss or an error. */
-    bool started_inside;     /**< The query started in or on a solid. */
-    bool back_face;          /**< The triangle's corners run clockwise, as the query sees them. */
+    bool found;          /**< False after a miss or an error. */
+    bool started_inside; /**< The query started in or on a solid. */
+    /** Seen from the query, the triangle's corners run clockwise (before any mirroring). */
+    bool back_face;
     float distance;          /**< Metres. */
     still_vec3 point;        /**< In world space, on the body. */
     still_vec3 normal;       /**< In world space, of unit length, facing the query. */

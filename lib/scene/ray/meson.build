@@ -1,1 +1,2 @@
-kernels += files('single.c')
+sources += files('check.c', 'hits.c')
+kernels += files('batch.c', 'nested.c', 'single.c')

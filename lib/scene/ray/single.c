@@ -1,2 +1,117 @@
-#include "index/slab.h"
-#include "index/stack.h"
+/* One ray or sight line through a whole scene. */
+#include "lib/scene/ray/bodies.h"
+
+STILL_INLINE void walk_level(tracer *t, probe *p, probe_goal goal, const body_record *level,
+                             const box_ray *boxes)
+{
+    if (!probe_sees(&t->search, p, level))
+        return;
+    shape_path path = path_to_body(level);
+    triangle_ray triangles;
+    triangle_ray_from_probe(&triangles, p);
+    walk_surface(t, p, goal, &path, boxes, &triangles);
+}
+
+STILL_INLINE void walk_tier(tracer *t, probe *p, probe_goal goal, const scene_tier *tier,
+                            const box_ray *boxes)
+{
+    uint64_t nodes = 0;
+    cursor c;
+    size_t depth = cursor_begin(&c, tier->root);
+    while (!probe_is_over(p)) {
+        tree_ref ref = cursor_next(&c, &depth, tier->tree, boxes, p, goal != FIND_ANY, &nodes);
+        if (ref == TREE_END)
+            break;
+        try_body(t, p, goal, tree_at(tier->tree, ref), tree_kind(ref));
+    }
+    t->stats.nodes_visited += nodes;
+}
+
+STILL_INLINE void walk_scene(tracer *t, probe *p, probe_goal goal)
+{
+    const scene *in = t->search.scene;
+    box_ray boxes;
+    box_ray_from_probe(&boxes, p);
+    for (uint32_t i = 0; i < in->tier_count; i++) {
+        const scene_tier *tier = &in->tiers[i];
+        if (tier->level)
+            walk_level(t, p, goal, tier->level, &boxes);
+        if (tier->root != TREE_END)
+            walk_tier(t, p, goal, tier, &boxes);
+    }
+    t->stats.admitted++;
+    t->stats.axis_admitted += boxes.along_axis;
+}
+
+static STILL_NOINLINE void scan_scene(tracer *t, probe *p)
+{
+    const scene *in = t->search.scene;
+    for (uint32_t i = 0; i < in->tier_count; i++) {
+        const scene_tier *tier = &in->tiers[i];
+        for (uint32_t k = 0; k < tier->record_count && !probe_is_over(p); k++) {
+            const body_record *record = &tier->records[k];
+            if (record->flags & BODY_ENABLED)
+                try_body(t, p, p->goal, record, placed_leaf_kind(&record->placed));
+        }
+    }
+}
+
+STILL_INLINE void trace_scene(tracer *t, probe *p, probe_goal goal)
+{
+    t->stats.queries++;
+    if (STILL_UNLIKELY(search_has_flag(&t->search, STILL_LINEAR_SCAN)))
+        scan_scene(t, p);
+    else if (STILL_LIKELY(!probe_is_over(p)))
+        walk_scene(t, p, goal);
+}
+
+void STILL_ISA_NAME(still_trace_scene)(tracer *t, probe *p)
+{
+    trace_scene(t, p, p->goal);
+}
+
+still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ray, size_t query,
+                                            still_hit *hit)
+{
+    probe p;
+    still_status status = probe_from_ray(&p, ray, query);
+    hit_clear(hit);
+    if (status != STILL_OK)
+        return status;
+    p.goal = FIND_NEAREST;
+    p.answer.hit = hit;
+    tracer t = {.search = *s};
+    trace_scene(&t, &p, FIND_NEAREST);
+    tracer_finish(&t);
+    return STILL_OK;
+}
+
+still_status STILL_ISA_NAME(still_see_one)(const search *s, const still_line *line, size_t query,
+                                           bool *visible)
+{
+    probe p;
+    still_status status = probe_from_line(&p, line, query, visible);
+    if (status != STILL_OK)
+        return status;
+    tracer t = {.search = *s};
+    trace_scene(&t, &p, FIND_ANY);
+    tracer_finish(&t);
+    return STILL_OK;
+}
+
+still_status STILL_ISA_NAME(still_cast_all)(const search *s, const still_ray *ray, still_hit *hits,
+                                            size_t capacity, size_t *written)
+{
+    probe p;
+    still_status status = probe_from_ray(&p, ray, 0);
+    if (status != STILL_OK)
+        return status;
+    hit_list list = {.hits = hits, .capacity = capacity};
+    p.goal = FIND_ALL;
+    p.answer.list = &list;
+    tracer t = {.search = *s};
+    STILL_ISA_NAME(still_trace_scene)(&t, &p);
+    tracer_finish(&t);
+    *written = list.count;
+    return list.truncated ? STILL_TRUNCATED : STILL_OK;
+}

@@ -1,0 +1,1 @@
+sources += files('lathed.c', 'products.c')

@@ -1,0 +1,35 @@
+/* The ray queries over a scene. Pointers are not NULL; the rays themselves are checked here, where
+ * that is nearly free, and an invalid one gets the status of ray_check or line_check. */
+#ifndef LIB_SCENE_RAY_RAYS_H
+#define LIB_SCENE_RAY_RAYS_H
+
+#include "index/base/isa.h"
+#include "lib/scene/search.h"
+
+#include <stillframe/ray.h>
+
+still_status still_ray_check(const still_ray *ray, still_error *error);
+still_status still_line_check(const still_line *line, still_error *error);
+
+/* `query` is the element's place in its batch. */
+typedef still_status cast_one_function(const search *s, const still_ray *ray, size_t query,
+                                       still_hit *hit);
+STILL_ISA_DECLARE(cast_one_function, still_cast_one);
+
+typedef still_status see_one_function(const search *s, const still_line *line, size_t query,
+                                      bool *visible);
+STILL_ISA_DECLARE(see_one_function, still_see_one);
+
+typedef still_status cast_all_function(const search *s, const still_ray *ray, still_hit *hits,
+                                       size_t capacity, size_t *written);
+STILL_ISA_DECLARE(cast_all_function, still_cast_all);
+
+typedef still_status cast_many_function(const search *s, const still_ray *rays, size_t count,
+                                        still_hit *hits);
+STILL_ISA_DECLARE(cast_many_function, still_cast_many);
+
+typedef still_status see_many_function(const search *s, const still_line *lines, size_t count,
+                                       bool *visible);
+STILL_ISA_DECLARE(see_many_function, still_see_many);
+
+#endif
