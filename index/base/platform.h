@@ -13,8 +13,9 @@
 
 #if defined(__GNUC__)
 
-/* Forced only in optimised builds: unoptimised ones give every inlined copy its own stack. */
-#ifdef __OPTIMIZE__
+/* Not forced in unoptimised builds, which give every inlined copy its own stack, nor in the scalar
+ * kernels, which would take minutes to compile. */
+#if defined(__OPTIMIZE__) && !defined(STILL_ISA_SCALAR)
 #define STILL_INLINE static inline __attribute__((always_inline))
 #else
 #define STILL_INLINE static inline
