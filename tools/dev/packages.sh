@@ -5,7 +5,8 @@ library_packages=(gcc libc6-dev meson ninja-build pkg-config libxxhash-dev)
 command_packages=(libassimp-dev libcsv-dev libjansson-dev libpng-dev libpopt-dev)
 bench_packages=(g++ libbenchmark-dev)
 test_packages=("${library_packages[@]}" "${command_packages[@]}" g++ libcmocka-dev libqhull-dev spin
-    python3-distributed python3-mesonpy python3-numpy python3-pytest)
+    patchelf python3-dask python3-distributed python3-mesonpy python3-numpy python3-pip
+    python3-pytest python3-venv python3-wheel)
 lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
 
 fail() {

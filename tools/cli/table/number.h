@@ -1,0 +1,22 @@
+/* Floats to and from text, several times faster than strtof and printf, which would otherwise take
+ * longer than the rays that they describe. Both leave the hard cases to those. */
+#ifndef TOOLS_CLI_TABLE_NUMBER_H
+#define TOOLS_CLI_TABLE_NUMBER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    NUMBER_ROOM = 24 /* the most that the format functions write */
+};
+
+/* The float nearest to all of `text`: a decimal with a point, or an infinity. False for anything
+ * else, NaN and a number too large for a float too. */
+bool parse_float(const char *text, float *value);
+
+/* Both return the length, and write no terminator. A float reads back to the same bits. */
+size_t format_float(float value, char *text);
+size_t format_unsigned(uint64_t value, char *text);
+
+#endif
