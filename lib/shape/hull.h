@@ -19,7 +19,8 @@ typedef struct hull_vertex_block {
 
 /* Evaluating a plane errs by a few ulps of outer_radius. Planes pushed out by e stay within the
  * hull scaled by 1 + e / inner_radius, so geometry.margin is
- * tree_pad(outer_radius) * outer_radius / inner_radius. */
+ * (tree_pad(outer_radius) + how far a merged face's corners may lie below its plane) *
+ * outer_radius / inner_radius. */
 typedef struct hull_geometry {
     still_geometry geometry;
     still_vec3 centre;  /* well inside */
@@ -30,7 +31,8 @@ typedef struct hull_geometry {
     const hull_plane_block *planes;
     const hull_vertex_block *vertices;
     /* Face f has the vertices corners[face_start[f]] to corners[face_start[f + 1] - 1],
-     * counter-clockwise from outside. */
+     * counter-clockwise from outside. A vertex that only rounding has lifted out of a face or an
+     * edge is a corner of no face. */
     const uint32_t *face_start;
     const uint16_t *corners;
 } hull_geometry;

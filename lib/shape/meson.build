@@ -1,1 +1,5 @@
-sources += files('bounds.c', 'cache.c', 'compound.c', 'geometry.c', 'material.c', 'shape.c')
+sources += files(
+  'bounds.c', 'cache.c', 'compound.c', 'geometry.c', 'hull.c', 'hull_exact.c', 'hull_faces.c',
+  'material.c', 'shape.c',
+)
+kernels += files('hull_small.c')

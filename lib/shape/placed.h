@@ -16,7 +16,7 @@ typedef struct placed_shape {
     still_quat rotation; /* normalised */
     still_vec3 size;     /* as in still_shape, with zero in the unused places */
     uint32_t tag;        /* a body's layers; a part's number */
-    const still_geometry *geometry;
+    alignas(8) const still_geometry *geometry; /* so that a tree can point at one in an array */
 } placed_shape;
 
 /* What the leaves of our trees point at. A walk keeps one list of waiting rays for each. */

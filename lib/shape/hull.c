@@ -1,0 +1,202 @@
+/* Making hulls and reading them back. */
+#include "index/base/memory.h"
+#include "lib/shape/hull_exact.h"
+
+#include <stdio.h>
+
+static void hash_points(uint64_t hash[2], const still_vec3 *points, size_t count)
+{
+    hash[0] = STILL_SHAPE_HULL;
+    hash[1] = 0;
+    still_hash_add(hash, points, count * sizeof *points);
+}
+
+const still_geometry *still_hull_assemble(const hull_draft *draft, const still_vec3 *points,
+                                          const still_allocator *allocator, still_error *error)
+{
+    size_t planes_at = round_up(sizeof(hull_geometry), CACHE_LINE);
+    size_t vertices_at = planes_at + hull_block_count(draft->face_count) * sizeof *draft->planes;
+    size_t starts_at =
+        vertices_at + hull_block_count(draft->vertex_count) * sizeof *draft->vertices;
+    size_t corners_at = starts_at + (draft->face_count + 1) * sizeof *draft->face_start;
+    size_t bytes = corners_at + draft->face_start[draft->face_count] * sizeof *draft->corners;
+    char *block = still_allocate(allocator, bytes, 1);
+    if (!block) {
+        (void)still_fail_out_of_memory(error);
+        return NULL;
+    }
+
+    hull_geometry *hull = (hull_geometry *)block;
+    hull->centre = draft->centre;
+    hull->outer_radius = draft->outer_radius;
+    hull->inner_radius = draft->inner_radius;
+    hull->vertex_count = draft->vertex_count;
+    hull->face_count = draft->face_count;
+    hull->planes = memcpy(block + planes_at, draft->planes, vertices_at - planes_at);
+    hull->vertices = memcpy(block + vertices_at, draft->vertices, starts_at - vertices_at);
+    hull->face_start = memcpy(block + starts_at, draft->face_start, corners_at - starts_at);
+    hull->corners = memcpy(block + corners_at, draft->corners, bytes - corners_at);
+
+    still_geometry *geometry = &hull->geometry;
+    geometry_init(geometry, STILL_SHAPE_HULL, allocator, still_geometry_free_block);
+    geometry->bounds = draft->bounds;
+    geometry->radius =
+        (float)((dvec3_length(vec3_widen(hull->centre)) + hull->outer_radius) * (1 + FLT_EPSILON));
+    geometry->margin =
+        (tree_pad(hull->outer_radius) + draft->slack) * (hull->outer_radius / hull->inner_radius);
+    geometry->bytes = bytes;
+    hash_points(geometry->content_hash, points, hull->vertex_count);
+    return geometry;
+}
+
+/* The points that may still be corners. */
+typedef struct cloud {
+    const still_vec3 *points;
+    uint32_t count;
+    still_vec3 *owned; /* room for those that the exact hull keeps, or NULL */
+    uint32_t owned_count;
+} cloud;
+
+static still_status measure_cloud(const cloud *left, still_bounds *bounds, still_error *error)
+{
+    still_bounds box = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < left->count; i++) {
+        still_vec3 point = left->points[i];
+        if (STILL_UNLIKELY(!vec3_within(point, STILL_MAX_COORDINATE))) {
+            char name[32];
+            (void)snprintf(name, sizeof name, "point %u", i);
+            return point_check(point, name, error);
+        }
+        box = bounds_include(box, point);
+    }
+    *bounds = box;
+    return STILL_OK;
+}
+
+static still_status keep_corners(cloud *left, const exact_hull *hull, uint32_t corner_count,
+                                 still_error *error)
+{
+    if (!left->owned) {
+        left->owned = still_allocate(hull->allocator, corner_count, sizeof *left->owned);
+        left->owned_count = corner_count;
+        if (!left->owned)
+            return still_fail_out_of_memory(error);
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < left->count; i++)
+        if (hull->points[i].link)
+            left->owned[kept++] = left->points[i];
+    left->points = left->owned;
+    left->count = kept;
+    return STILL_OK;
+}
+
+/* True if it only made the cloud smaller. Else `made` is the hull, or NULL after a failure. */
+static bool reduce_exactly(cloud *left, const still_allocator *allocator,
+                           const still_geometry **made, still_error *error)
+{
+    still_bounds bounds = BOUNDS_EMPTY;
+    if (measure_cloud(left, &bounds, error) != STILL_OK)
+        return false;
+    exact_hull hull;
+    bool reduced = false;
+    if (still_exact_hull_build(&hull, left->points, left->count, bounds, allocator, error) ==
+        STILL_OK) {
+        uint32_t corner_count = still_exact_hull_mark_corners(&hull);
+        if (corner_count > STILL_MAX_HULL_VERTICES)
+            fail_too_many_corners(error);
+        else if (corner_count == left->count)
+            *made = still_exact_hull_finish(&hull, left->points, error);
+        else
+            reduced = keep_corners(left, &hull, corner_count, error) == STILL_OK;
+    }
+    still_exact_hull_free(&hull);
+    return reduced;
+}
+
+static const still_geometry *build(cloud *left, const still_allocator *allocator,
+                                   still_error *error)
+{
+    small_hull small;
+    for (;;) {
+        uint32_t corner_count = 0;
+        if (left->count <= SMALL_HULL_POINTS)
+            corner_count = STILL_ISA_PICK(still_small_hull)(left->points, left->count, &small);
+        if (corner_count == left->count)
+            return still_hull_assemble(&small.draft, left->points, allocator, error);
+
+        const still_geometry *made = NULL;
+        if (corner_count > 0) {
+            left->points = small.kept;
+            left->count = corner_count;
+        } else if (!reduce_exactly(left, allocator, &made, error)) {
+            return made;
+        }
+    }
+}
+
+static still_status check_desc(const still_hull_desc *desc, still_error *error)
+{
+    if (!desc)
+        return still_fail(error, STILL_INVALID_ARGUMENT, "the hull's descriptor is NULL");
+    if (desc->point_count < 4)
+        return still_fail(error, STILL_INVALID_ARGUMENT,
+                          "a hull needs at least 4 points, but this has %zu", desc->point_count);
+    if (desc->point_count > STILL_MAX_HULL_POINTS)
+        return still_fail(error, STILL_OVER_LIMIT, "%zu points are more than the limit of %d",
+                          desc->point_count, STILL_MAX_HULL_POINTS);
+    if (!desc->points)
+        return still_fail(error, STILL_INVALID_ARGUMENT, "the hull's points are NULL");
+    return STILL_OK;
+}
+
+const still_geometry *still_hull_create(const still_hull_desc *desc, still_error *error)
+{
+    still_allocator allocator;
+    if (check_desc(desc, error) != STILL_OK ||
+        still_allocator_adopt(desc->allocator, &allocator, error) != STILL_OK)
+        return NULL;
+
+    uint64_t key[2] = {0, 0};
+    if (desc->cache)
+        hash_points(key, desc->points, desc->point_count);
+    const still_geometry *known = still_cache_find(desc->cache, key);
+    if (known) {
+        succeed(error);
+        return known;
+    }
+
+    cloud left = {.points = desc->points, .count = (uint32_t)desc->point_count};
+    const still_geometry *made = build(&left, &allocator, error);
+    still_deallocate(&allocator, left.owned, left.owned_count, sizeof *left.owned);
+    return still_cache_keep(desc->cache, key, made, error);
+}
+
+size_t still_hull_points(const still_geometry *hull, still_vec3 *points, size_t capacity)
+{
+    if (still_geometry_kind(hull) != STILL_SHAPE_HULL)
+        return 0;
+    uint32_t count = as_hull(hull)->vertex_count;
+    for (uint32_t i = 0; points && i < count && i < capacity; i++)
+        points[i] = hull_vertex(as_hull(hull), i);
+    return count;
+}
+
+size_t still_hull_triangles(const still_geometry *hull, uint32_t *indices, size_t capacity)
+{
+    if (still_geometry_kind(hull) != STILL_SHAPE_HULL)
+        return 0;
+    const uint32_t *face_start = as_hull(hull)->face_start;
+    const uint16_t *corners = as_hull(hull)->corners;
+    size_t count = 0;
+    for (uint32_t face = 0; face < as_hull(hull)->face_count; face++) {
+        for (uint32_t at = face_start[face] + 2; at < face_start[face + 1]; at++, count++) {
+            if (!indices || count >= capacity)
+                continue;
+            indices[3 * count] = corners[face_start[face]];
+            indices[3 * count + 1] = corners[at - 1];
+            indices[3 * count + 2] = corners[at];
+        }
+    }
+    return count;
+}
