@@ -1,2 +1,2 @@
-sources += files('collapse.c', 'quality.c')
-kernels += files('split.c')
+sources += files('box_index.c', 'collapse.c', 'quality.c')
+kernels += files('box_walks.c', 'split.c')

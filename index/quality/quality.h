@@ -22,6 +22,12 @@ typedef struct quality_item {
     uint32_t kind; /* the low bits of its tree_ref */
 } quality_item;
 
+/* A box padded for its own coordinates. */
+STILL_INLINE still_bounds quality_padded(still_bounds box)
+{
+    return bounds_grow(box, tree_pad(bounds_largest_coordinate(box)));
+}
+
 STILL_INLINE quality_item quality_item_of(still_bounds box, uint32_t id, uint32_t kind)
 {
     return (quality_item){box.min, id, box.max, kind};

@@ -1,5 +1,6 @@
 /* The tree of a heightfield. A grid needs no search for splits: each level gathers blocks of eight
  * from the level below, in the shape that keeps them nearest to square. */
+#include "index/quality/quality.h"
 #include "lib/shape/surface/heightfield.h"
 
 /* A grid of patches or of nodes, row by row. */
@@ -81,7 +82,7 @@ static uint32_t adopt(heightfield_geometry *field, tree_node *node, uint32_t lan
         box = patch_bounds(field, x, z);
         field->geometry.bounds = bounds_union(field->geometry.bounds, box);
         if (!bounds_is_empty(box))
-            box = bounds_grow(box, tree_pad(bounds_largest_coordinate(box)));
+            box = quality_padded(box);
     } else {
         ref = (below->first_node + z * below->count_x + x) * (tree_ref)sizeof(tree_node);
         for (uint32_t i = 0; i < TREE_WIDTH; i++)
