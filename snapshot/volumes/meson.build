@@ -1,0 +1,1 @@
+sources += files('batch.c', 'overlap.c', 'point.c', 'sweep.c')

@@ -1,7 +1,8 @@
 /* The engine behind overlaps, sweeps and nearest points. Call it through STILL_ISA_PICK.
  *
- * Arguments are already checked. A query's shape comes as a `convex` in world space, or, where it
- * may be a compound, as a placed_shape with the frame that it lies in (NULL: the world's). */
+ * Arguments are already checked. A query's shape comes as a `convex` in world space or, where it
+ * may be a compound, as a placed_shape. The engine adds its nodes and shapes to the filter's
+ * statistics, but leaves the counting of queries to its caller. */
 #ifndef LIB_SCENE_VOLUME_VOLUME_H
 #define LIB_SCENE_VOLUME_VOLUME_H
 
@@ -12,10 +13,15 @@
 typedef struct body_piece {
     convex shape;
     element element;
-    /* Tells apart, and orders, the pieces of nested compounds that share a part number. */
+    /* A hash of the inner part numbers, which settles ties within a nested compound. */
     uint64_t path;
     bool mirrored; /* a triangle's front is then the side from which its corners run clockwise */
 } body_piece;
+
+STILL_INLINE element element_of_body(const body_record *record)
+{
+    return (element){record, &record->material, STILL_NO_INDEX, STILL_NO_INDEX, false};
+}
 
 /* Both return false to end the walk, which then returns false too. */
 typedef bool piece_visitor(void *context, const body_piece *found);
@@ -49,5 +55,39 @@ STILL_ISA_DECLARE(overlap_function, still_search_overlap);
 typedef void sweep_function(const volume_request *request, const convex *shape, dvec3 direction,
                             float reach, still_hit *hit);
 STILL_ISA_DECLARE(sweep_function, still_search_sweep);
+
+/* still_nearest and still_signed_distance. */
+typedef void point_function(const volume_request *request, still_vec3 point, float reach,
+                            still_hit *hit);
+STILL_ISA_DECLARE(point_function, still_search_nearest);
+STILL_ISA_DECLARE(point_function, still_search_signed);
+
+/* The caller's array of still_match or still_hit. It starts with no count, and not truncated. */
+typedef struct result_list {
+    void *items;
+    size_t capacity, count;
+    bool truncated;
+} result_list;
+
+/* still_overlap and still_penetration. */
+typedef void shape_list_function(const volume_request *request, const placed_shape *shape,
+                                 result_list *results);
+STILL_ISA_DECLARE(shape_list_function, still_search_matches);
+STILL_ISA_DECLARE(shape_list_function, still_search_penetration);
+
+typedef bool any_function(const volume_request *request, const placed_shape *shape);
+STILL_ISA_DECLARE(any_function, still_search_any);
+
+typedef void bounds_function(const volume_request *request, still_bounds box, result_list *results);
+STILL_ISA_DECLARE(bounds_function, still_search_bounds);
+
+typedef void contains_function(const volume_request *request, still_vec3 point,
+                               result_list *results);
+STILL_ISA_DECLARE(contains_function, still_search_contains);
+
+/* still_shapecast_all or, with no direction, still_nearest_k. */
+typedef void each_function(const volume_request *request, const convex *shape,
+                           const dvec3 *direction, float reach, result_list *hits);
+STILL_ISA_DECLARE(each_function, still_search_each);
 
 #endif

@@ -41,6 +41,8 @@ void still_convex_from_placed(convex *piece, const placed_shape *placed, const a
     still_vec3 size = placed->size;
     affine frame = affine_from_pose(placed->position, placed->rotation);
     piece->frame = outer ? affine_compose(outer, &frame) : frame;
+    double scale = outer ? uniform_scale(outer) : 1;
+    piece->skewed = scale < 0;
     piece->radius = 0;
     piece->point_count = 0;
     piece->hull = NULL;
@@ -60,7 +62,7 @@ void still_convex_from_placed(convex *piece, const placed_shape *placed, const a
         piece->frame.origin = affine_point(&piece->frame, vec3_widen(piece->hull->centre));
         break;
     default:
-        make_round(piece, size.x, size.y, outer ? uniform_scale(outer) : 1);
+        make_round(piece, size.x, size.y, scale);
     }
 }
 

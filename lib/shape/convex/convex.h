@@ -28,6 +28,7 @@ typedef struct convex {
     double radius;
     double extent; /* about the farthest that the piece reaches from that origin */
     convex_core core;
+    bool skewed; /* the frame's axes may not be at right angles */
     uint32_t point_count;
     union {
         const hull_geometry *hull;
@@ -43,7 +44,17 @@ typedef struct convex_contact {
     dvec3 normal;    /* of unit length, from the second towards the first */
 } convex_contact;
 
-/* `placed` is a sphere, box, capsule, cylinder, cone or hull. `outer` is the frame of the compound
+STILL_INLINE bool placed_is_convex(const placed_shape *placed)
+{
+    return placed->kind <= STILL_SHAPE_HULL;
+}
+
+STILL_INLINE convex convex_point(still_vec3 point)
+{
+    return (convex){.frame.origin = vec3_widen(point), .core = CORE_POINT};
+}
+
+/* `placed` is convex. `outer` is the frame of the compound
  * that it is a part of, or NULL. */
 void still_convex_from_placed(convex *piece, const placed_shape *placed, const affine *outer);
 

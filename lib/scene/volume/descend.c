@@ -1,0 +1,205 @@
+/* Takes a probe through one body, down to its solids and triangles. */
+#include "lib/scene/volume/probe.h"
+#include "lib/shape/compound.h"
+#include "lib/shape/convex/screen_triangles.h"
+
+/* The margin for all that goes into a result at this site. */
+static float site_margin(const probe *p, const site *where)
+{
+    dvec3 offset = dvec3_sub(vec3_widen(p->screen.centre), where->frame.origin);
+    double size = dvec3_max_abs(affine_cube_extent(&where->frame)) * where->geometry->radius;
+    return p->screen.margin + SCREEN_MARGIN * (float)(dvec3_max_abs(offset) + size);
+}
+
+static void region_of_site(region *r, const probe *p, const site *where, float margin)
+{
+    dvec3 centre = dvec3_sub(vec3_widen(p->screen.centre), where->frame.origin);
+    dvec3 half = dvec3_add(vec3_widen(p->half), (dvec3){margin, margin, margin});
+    dvec3 rounding = {1, 1, 1}, direction = p->direction;
+    if (!where->is_upright) {
+        affine inverse, sizes;
+        affine_inverse_rows(&where->frame, inverse.axis);
+        for (int i = 0; i < 3; i++)
+            sizes.axis[i] = dvec3_abs(inverse.axis[i]);
+        centre = affine_pull_back(&inverse, centre);
+        half = affine_pull_back(&sizes, half);
+        direction = affine_pull_back(&inverse, direction);
+        rounding = (dvec3){dvec3_length(inverse.axis[0]), dvec3_length(inverse.axis[1]),
+                           dvec3_length(inverse.axis[2])};
+    }
+    r->stretch = where->stretch;
+    region_aim(r, p, dvec3_narrow(centre), dvec3_narrow(half),
+               dvec3_narrow(dvec3_scale(rounding, p->screen.radius)), dvec3_narrow(direction));
+}
+
+/* A walk needs room for its worst case, which only absurd nesting leaves it without. */
+static bool scans(const probe *p)
+{
+    return p->linear || p->top > PROBE_STACK_SIZE - TREE_STACK_SIZE;
+}
+
+typedef struct surface_visit {
+    const site *where;
+    surface_view view;
+    still_vec3 direction; /* in the screen's frame */
+    bool mirrored;
+} surface_visit;
+
+static void surface_visit_begin(surface_visit *visit, const probe *p, const site *where)
+{
+    const screen *s = &p->screen;
+    dvec3 offset = dvec3_sub(where->frame.origin, vec3_widen(s->centre));
+    visit->where = where;
+    for (int i = 0; i < 3; i++)
+        visit->view.rows[i] = dvec3_narrow(affine_pull_back(&where->frame, vec3_widen(s->axis[i])));
+    visit->view.offset = screen_vector(s, dvec3_narrow(offset));
+    visit->view.margin = site_margin(p, where);
+    visit->view.only_moved = where->is_upright && !s->turned;
+    visit->direction = screen_vector(s, dvec3_narrow(p->direction));
+    visit->mirrored = affine_determinant(&where->frame) < 0;
+}
+
+static void meet_triangle(probe *p, const surface_visit *visit, const triangle_leaf *leaf,
+                          uint32_t lane)
+{
+    const site *where = visit->where;
+    dvec3 corners[3];
+    for (int k = 0; k < 3; k++) {
+        dvec3 corner = vec3_widen(leaf_corner(leaf, lane, k));
+        corners[k] = where->is_upright ? dvec3_add(corner, where->frame.origin)
+                                       : affine_point(&where->frame, corner);
+    }
+    body_piece piece;
+    convex_from_triangle(&piece.shape, corners[0], corners[1], corners[2]);
+    piece.element = where->element;
+    piece.element.triangle = leaf->number[lane];
+    piece.element.material =
+        geometry_material(where->geometry, leaf->number[lane], where->element.material);
+    piece.element.is_surface = true;
+    piece.path = where->path;
+    piece.mirrored = visit->mirrored;
+    p->meet(p, &piece);
+}
+
+static void meet_leaf(probe *p, const surface_visit *visit, tree_ref ref)
+{
+    triangle_leaf scratch;
+    const triangle_leaf *leaf = surface_leaf(visit->where->geometry, ref, &scratch);
+    lanes bound;
+    uint32_t open = p->sweeping
+                        ? screen_triangles_swept(&p->screen, &visit->view, leaf, visit->direction,
+                                                 p->limit, &bound)
+                        : screen_triangles_near(&p->screen, &visit->view, leaf, p->limit, &bound);
+    p->shapes_tested += LANE_COUNT;
+    while (open) {
+        lanes left = lanes_permute(bound, lanes_packing(open));
+        left = lanes_select(lanes_int_less(lanes_numbers(), lanes_int_splat(count_bits(open))),
+                            left, lanes_splat(INFINITY));
+        uint32_t lane =
+            lowest_bit(open & lanes_bits(lanes_equal(bound, lanes_splat(lanes_least(left)))));
+        meet_triangle(p, visit, leaf, lane);
+        open &= ~(1u << lane) & lanes_bits(lanes_less_equal(bound, lanes_splat(p->limit)));
+    }
+}
+
+void STILL_ISA_NAME(still_probe_triangles)(probe *p, const site *where)
+{
+    const still_geometry *surface = where->geometry;
+    surface_visit visit;
+    surface_visit_begin(&visit, p, where);
+    if (scans(p)) {
+        uint32_t count = still_surface_leaf_count(surface);
+        for (uint32_t i = 0; i < count && !probe_has_stopped(p); i++)
+            meet_leaf(p, &visit, still_surface_leaf_ref(surface, i));
+        return;
+    }
+    region r;
+    region_of_site(&r, p, where, visit.view.margin);
+    uint32_t base = probe_enter(p, surface->root);
+    for (tree_ref ref; (ref = probe_next(p, &r, surface->tree, base, false)) != TREE_END;)
+        meet_leaf(p, &visit, ref);
+}
+
+static void meet_placed(probe *p, const placed_shape *placed, const site *outer,
+                        const element *found, uint64_t path);
+
+static void meet_part(probe *p, const site *compound, const placed_shape *part)
+{
+    element found = compound->element;
+    uint64_t path = compound->path;
+    if (part->tag != STILL_NO_INDEX) {
+        found.material = geometry_material(compound->geometry, part->tag, found.material);
+        if (found.part == STILL_NO_INDEX)
+            found.part = part->tag;
+        else
+            path = path * 0x9e3779b97f4a7c15u + part->tag + 1;
+    }
+    meet_placed(p, part, compound, &found, path);
+}
+
+static void meet_parts(probe *p, const site *where)
+{
+    const compound_geometry *compound = as_compound(where->geometry);
+    if (scans(p) || compound->part_count == 1) {
+        for (uint32_t i = 0; i < compound->part_count && !probe_has_stopped(p); i++)
+            meet_part(p, where, &compound->parts[i]);
+        return;
+    }
+    region r;
+    region_of_site(&r, p, where, site_margin(p, where));
+    const char *tree = where->geometry->tree;
+    uint32_t base = probe_enter(p, where->geometry->root);
+    for (tree_ref ref; (ref = probe_next(p, &r, tree, base, false)) != TREE_END;)
+        meet_part(p, where, tree_at(tree, ref));
+}
+
+static void site_of_placed(site *where, const placed_shape *placed, const site *outer)
+{
+    affine frame = affine_from_pose(placed->position, placed->rotation);
+    affine_stretch(&frame, placed->size);
+    bool turns = !quat_is_identity(placed->rotation);
+    where->geometry = placed->geometry;
+    where->frame = outer ? affine_compose(&outer->frame, &frame) : frame;
+    where->is_upright = !turns && !placed_is_scaled(placed) && (!outer || outer->is_upright);
+    still_vec3 before = outer ? outer->stretch : (still_vec3){1, 1, 1};
+    float least = float_min(float_min(before.x, before.y), before.z);
+    where->stretch =
+        vec3_mul(vec3_abs(placed->size), turns ? (still_vec3){least, least, least} : before);
+}
+
+static STILL_NOINLINE void meet_solid(probe *p, const placed_shape *placed, const site *outer,
+                                      const element *found, uint64_t path)
+{
+    body_piece piece;
+    still_convex_from_placed(&piece.shape, placed, outer ? &outer->frame : NULL);
+    piece.element = *found;
+    piece.path = path;
+    piece.mirrored = false;
+    p->shapes_tested++;
+    p->meet(p, &piece);
+}
+
+static void meet_placed(probe *p, const placed_shape *placed, const site *outer,
+                        const element *found, uint64_t path)
+{
+    if (placed_is_convex(placed)) {
+        meet_solid(p, placed, outer, found, path);
+        return;
+    }
+    site where;
+    site_of_placed(&where, placed, outer);
+    where.element = *found;
+    where.path = path;
+    if (placed->kind == STILL_SHAPE_COMPOUND)
+        meet_parts(p, &where);
+    else if (p->meet_surface)
+        p->meet_surface(p, &where);
+    else
+        STILL_ISA_NAME(still_probe_triangles)(p, &where);
+}
+
+void STILL_ISA_NAME(still_probe_body)(probe *p, const body_record *record)
+{
+    element whole = element_of_body(record);
+    meet_placed(p, &record->placed, NULL, &whole, 0);
+}

@@ -1,0 +1,72 @@
+/* Lists bodies by rising slot. Kernels only.
+ *
+ * A few wait here and are ranked without a branch. More go through the caller's array as a heap. */
+#ifndef LIB_SCENE_VOLUME_MATCHES_H
+#define LIB_SCENE_VOLUME_MATCHES_H
+
+#include "index/lanes.h"
+#include "lib/scene/volume/results.h"
+
+enum {
+    MATCHES_WAITING = 64
+};
+
+typedef struct match_list {
+    const scene *scene;
+    result_list *results; /* of still_match */
+    uint32_t waiting;
+    uint32_t slots[MATCHES_WAITING + LANE_COUNT];
+    const body_record *records[MATCHES_WAITING];
+} match_list;
+
+/* Moves those that wait into the heap, and sorts it if they are the last. */
+typedef void matches_flush_function(match_list *list, bool last);
+STILL_ISA_DECLARE(matches_flush_function, still_matches_flush);
+
+STILL_INLINE void matches_begin(match_list *list, const scene *in, result_list *results)
+{
+    list->scene = in;
+    list->results = results;
+    list->waiting = 0;
+}
+
+/* Each body may come once. */
+STILL_INLINE void matches_add(match_list *list, const body_record *record)
+{
+    if (STILL_UNLIKELY(list->waiting == MATCHES_WAITING))
+        STILL_ISA_NAME(still_matches_flush)(list, false);
+    list->slots[list->waiting] = record->slot;
+    list->records[list->waiting++] = record;
+}
+
+static inline bool matches_visit(void *list, const body_record *record)
+{
+    matches_add(list, record);
+    return true;
+}
+
+STILL_INLINE still_match match_of(const scene *in, const body_record *record)
+{
+    return (still_match){scene_owner(in, record), record->user};
+}
+
+STILL_INLINE void matches_finish(match_list *list)
+{
+    result_list *results = list->results;
+    uint32_t count = list->waiting;
+    if (STILL_UNLIKELY(results->count > 0 || count > results->capacity)) {
+        STILL_ISA_NAME(still_matches_flush)(list, true);
+        return;
+    }
+    lanes_store(list->slots + count, lanes_int_splat(INT32_MAX));
+    for (uint32_t i = 0; i < count; i++) {
+        lanes slot = lanes_int_splat(list->slots[i]);
+        uint32_t rank = 0;
+        for (uint32_t first = 0; first < count; first += LANE_COUNT)
+            rank += count_bits(lanes_bits(lanes_int_less(lanes_load(list->slots + first), slot)));
+        ((still_match *)results->items)[rank] = match_of(list->scene, list->records[i]);
+    }
+    results->count = count;
+}
+
+#endif

@@ -1,0 +1,218 @@
+/* Which bodies a shape touches. */
+#include "lib/scene/volume/gather.h"
+#include "lib/scene/volume/matches.h"
+#include "lib/shape/convex/screen_solids.h"
+
+typedef struct overlap_probe {
+    probe probe;
+    const volume_request *request;
+    match_list *matches; /* takes the bodies, unless `visit` does */
+    record_visitor *visit;
+    void *context;
+    bool ended;
+} overlap_probe;
+
+static void test_piece(probe *p, const body_piece *piece)
+{
+    const volume_request *request = ((const overlap_probe *)p)->request;
+    if (!probe_skips_face(p, request->search, piece) &&
+        STILL_ISA_NAME(still_convex_touch)(p->shape, &piece->shape) &&
+        search_accepts(request->search, &piece->element, request->index))
+        probe_stop(p);
+}
+
+static bool touches_body(overlap_probe *self, const body_record *record)
+{
+    STILL_ISA_NAME(still_probe_body)(&self->probe, record);
+    bool touched = probe_has_stopped(&self->probe);
+    self->probe.limit = 0;
+    return touched;
+}
+
+STILL_INLINE void report(overlap_probe *self, const body_record *record)
+{
+    if (STILL_LIKELY(!self->visit))
+        matches_add(self->matches, record);
+    else
+        self->ended = !self->visit(self->context, record);
+}
+
+static void test_body(overlap_probe *self, const body_record *record)
+{
+    if (request_sees(self->request, record) && touches_body(self, record))
+        report(self, record);
+}
+
+STILL_INLINE void settle(overlap_probe *self, const void *const records[LANE_COUNT], uint32_t used,
+                         screen_verdict verdict)
+{
+    const volume_request *request = self->request;
+    self->probe.shapes_tested += count_bits(used & (verdict.touching | verdict.apart));
+    for (uint32_t bits = used & verdict.touching; bits && !self->ended; bits &= bits - 1) {
+        const body_record *record = records[lowest_bit(bits)];
+        element whole = element_of_body(record);
+        if (request_sees(request, record) &&
+            search_accepts(request->search, &whole, request->index))
+            report(self, record);
+    }
+    uint32_t open = used & ~(verdict.touching | verdict.apart);
+    for (; open && !self->ended; open &= open - 1)
+        test_body(self, records[lowest_bit(open)]);
+}
+
+static void test_gathered(overlap_probe *self, const gathered *g)
+{
+    const screen *s = &self->probe.screen;
+    const void *records[LANE_COUNT];
+    for (uint32_t i = 0; i < g->counts[GATHER_PRIMITIVES]; i += LANE_COUNT) {
+        uint32_t used = gathered_records(g, GATHER_PRIMITIVES, i, records);
+        settle(self, records, used, screen_primitives(s, records));
+    }
+    for (uint32_t i = 0; i < g->counts[GATHER_HULLS]; i += LANE_COUNT) {
+        uint32_t used = gathered_records(g, GATHER_HULLS, i, records);
+        settle(self, records, used, screen_hulls(s, records));
+    }
+    for (uint32_t i = 0; i < g->counts[GATHER_OTHERS] && !self->ended; i++)
+        test_body(self, tree_at(g->tree, g->leaves[GATHER_OTHERS][i]));
+}
+
+static void test_tier(overlap_probe *self, const scene_tier *tier, const region *r)
+{
+    if (self->probe.linear) {
+        for (uint32_t i = 0; i < tier->record_count && !self->ended; i++)
+            test_body(self, &tier->records[i]);
+        return;
+    }
+    gathered g;
+    gather_begin(&g, tier);
+    while (!self->ended && gather_more(&g, &self->probe, r))
+        test_gathered(self, &g);
+    if (tier->level && !self->ended)
+        test_body(self, tier->level);
+}
+
+STILL_INLINE void overlap_begin(overlap_probe *self, const volume_request *request,
+                                const convex *shape)
+{
+    probe_begin(&self->probe, shape, NULL, search_has_flag(request->search, STILL_LINEAR_SCAN),
+                test_piece);
+    self->request = request;
+    self->ended = false;
+}
+
+static bool overlap_scene(const volume_request *request, const convex *shape, match_list *matches,
+                          record_visitor *visit, void *context)
+{
+    overlap_probe self;
+    overlap_begin(&self, request, shape);
+    self.matches = matches;
+    self.visit = visit;
+    self.context = context;
+    region r;
+    region_of_world(&r, &self.probe);
+    const scene *in = request->search->scene;
+    for (uint32_t i = 0; i < in->tier_count; i++)
+        test_tier(&self, &in->tiers[i], &r);
+    probe_add_work(&self.probe, request->search);
+    return !self.ended;
+}
+
+bool STILL_ISA_NAME(still_search_overlap)(const volume_request *request, const convex *shape,
+                                          record_visitor *visit, void *context)
+{
+    return overlap_scene(request, shape, NULL, visit, context);
+}
+
+/* A compound query meets each body near it with those of its own pieces that are near that body. */
+typedef struct compound_overlap {
+    const volume_request *request;
+    body_record query;
+    const body_record *body;
+    record_visitor *visit;
+    void *context;
+} compound_overlap;
+
+static bool piece_misses_body(void *context, const body_piece *piece)
+{
+    const compound_overlap *whole = context;
+    overlap_probe self;
+    overlap_begin(&self, whole->request, &piece->shape);
+    bool touched = touches_body(&self, whole->body);
+    probe_add_work(&self.probe, whole->request->search);
+    return !touched;
+}
+
+static bool test_compound(void *context, const body_record *record)
+{
+    compound_overlap *whole = context;
+    whole->body = record;
+    return record_is(record, whole->request->ignore) ||
+           STILL_ISA_NAME(still_pieces_within)(&whole->query,
+                                               still_placed_tree_bounds(&record->placed),
+                                               piece_misses_body, whole) ||
+           whole->visit(whole->context, record);
+}
+
+static bool overlap_placed(const volume_request *request, const placed_shape *shape,
+                           match_list *matches, record_visitor *visit)
+{
+    if (shape->kind != STILL_SHAPE_COMPOUND) {
+        convex piece;
+        still_convex_from_placed(&piece, shape, NULL);
+        return overlap_scene(request, &piece, matches, visit, NULL);
+    }
+    compound_overlap whole = {.request = request,
+                              .query.placed = *shape,
+                              .visit = visit ? visit : matches_visit,
+                              .context = matches};
+    return STILL_ISA_NAME(still_records_within)(request->search, still_placed_tree_bounds(shape),
+                                                test_compound, &whole);
+}
+
+void STILL_ISA_NAME(still_search_matches)(const volume_request *request, const placed_shape *shape,
+                                          result_list *results)
+{
+    match_list matches;
+    matches_begin(&matches, request->search->scene, results);
+    overlap_placed(request, shape, &matches, NULL);
+    matches_finish(&matches);
+}
+
+static bool end_at_once(void *context, const body_record *record)
+{
+    (void)context, (void)record;
+    return false;
+}
+
+bool STILL_ISA_NAME(still_search_any)(const volume_request *request, const placed_shape *shape)
+{
+    return !overlap_placed(request, shape, NULL, end_at_once);
+}
+
+typedef struct bounds_overlap {
+    const volume_request *request;
+    still_bounds box;
+    match_list matches;
+} bounds_overlap;
+
+static bool test_bounds(void *context, const body_record *record)
+{
+    bounds_overlap *self = context;
+    element whole = element_of_body(record);
+    still_bounds box = still_placed_bounds(&record->placed);
+    if (!bounds_is_empty(box) && bounds_touch(box, self->box) &&
+        search_accepts(self->request->search, &whole, self->request->index))
+        matches_add(&self->matches, record);
+    return true;
+}
+
+void STILL_ISA_NAME(still_search_bounds)(const volume_request *request, still_bounds box,
+                                         result_list *results)
+{
+    bounds_overlap self;
+    self.request = request;
+    self.box = box;
+    matches_begin(&self.matches, request->search->scene, results);
+    STILL_ISA_NAME(still_records_within)(request->search, box, test_bounds, &self);
+    matches_finish(&self.matches);
+}

@@ -1,0 +1,223 @@
+/* One convex shape on its way through the trees of a scene. Kernels only.
+ *
+ * A probe meets at least every piece that is within `limit` of its shape or, in a sweep, that the
+ * shape touches within `limit` along its direction. Whoever is told of a piece runs the exact test
+ * and may lower the limit. */
+#ifndef LIB_SCENE_VOLUME_PROBE_H
+#define LIB_SCENE_VOLUME_PROBE_H
+
+#include "index/quality/touch.h"
+#include "index/slab.h"
+#include "index/stack.h"
+#include "lib/scene/volume/volume.h"
+#include "lib/shape/convex/screen_fit.h"
+
+/* A geometry somewhere inside a body. */
+typedef struct site {
+    const still_geometry *geometry;
+    affine frame;
+    still_vec3 stretch; /* no step along a local axis is shorter in the world than this makes it */
+    bool is_upright;    /* the frame only moves */
+    element element;
+    uint64_t path;
+} site;
+
+enum {
+    /* The walks of nested trees share one stack, on which each usually keeps a few dozen entries.
+     */
+    PROBE_STACK_SIZE = 3 * TREE_STACK_SIZE
+};
+
+typedef struct probe probe;
+struct probe {
+    const convex *shape;
+    screen screen;
+    still_vec3 half; /* around screen.centre along the world's axes, less screen.radius */
+    bool sweeping, linear;
+    dvec3 direction;
+    float limit;  /* less than zero once the probe has stopped */
+    float cutoff; /* the limit as a node step measures it */
+    void (*meet)(probe *p, const body_piece *piece);
+    /* NULL, or takes each mesh and heightfield in place of its triangles. */
+    void (*meet_surface)(probe *p, const site *surface);
+    uint64_t nodes_visited, shapes_tested;
+    uint32_t top;
+    tree_ref refs[PROBE_STACK_SIZE];
+    stack_key keys[PROBE_STACK_SIZE];
+};
+
+STILL_INLINE void probe_set_limit(probe *p, float limit)
+{
+    float reach = limit + p->screen.radius;
+    p->limit = limit;
+    p->cutoff = float_min(p->sweeping ? limit : reach * reach, FLT_MAX);
+}
+
+STILL_INLINE void probe_stop(probe *p)
+{
+    p->limit = -1;
+}
+
+STILL_INLINE bool probe_has_stopped(const probe *p)
+{
+    return p->limit < 0;
+}
+
+/* Starts with a limit of 0. `direction` is NULL unless it sweeps. */
+STILL_INLINE void probe_begin(probe *p, const convex *shape, const dvec3 *direction, bool linear,
+                              void (*meet)(probe *p, const body_piece *piece))
+{
+    p->shape = shape;
+    screen_fit(&p->screen, shape);
+    p->half = screen_world_half(&p->screen);
+    p->sweeping = direction;
+    p->linear = linear;
+    p->direction = direction ? *direction : (dvec3){0, 0, 0};
+    p->meet = meet;
+    p->meet_surface = NULL;
+    p->nodes_visited = p->shapes_tested = 0;
+    p->top = 0;
+    probe_set_limit(p, 0);
+}
+
+STILL_INLINE void probe_add_work(const probe *p, const search *s)
+{
+    if (STILL_UNLIKELY(s->filter->stats)) {
+        s->filter->stats->nodes_visited += p->nodes_visited;
+        s->filter->stats->shapes_tested += p->shapes_tested;
+    }
+}
+
+/* Meets the pieces of one body, or of one geometry. */
+typedef void probe_body_function(probe *p, const body_record *record);
+STILL_ISA_DECLARE(probe_body_function, still_probe_body);
+typedef void probe_site_function(probe *p, const site *where);
+STILL_ISA_DECLARE(probe_site_function, still_probe_triangles);
+
+/* A probe in the frame of one tree. */
+typedef struct region {
+    slab_ray ray;         /* if it sweeps */
+    still_vec3 low, high; /* if not: the box around its core */
+    still_vec3 stretch;
+} region;
+
+/* `half` is for the core, and `rounding` for the radius. */
+STILL_INLINE void region_aim(region *r, const probe *p, still_vec3 centre, still_vec3 half,
+                             still_vec3 rounding, still_vec3 direction)
+{
+    if (p->sweeping) {
+        slab_ray_aim(&r->ray, quad_from_vec3(centre), quad_from_vec3(direction),
+                     quad_from_vec3(vec3_add(half, rounding)));
+    } else {
+        r->low = vec3_sub(centre, half);
+        r->high = vec3_add(centre, half);
+    }
+}
+
+STILL_INLINE void region_of_world(region *r, const probe *p)
+{
+    const screen *s = &p->screen;
+    float pad = tree_pad(vec3_max_abs(s->centre)) + s->margin;
+    region_aim(r, p, s->centre, vec3_add(p->half, (still_vec3){pad, pad, pad}),
+               (still_vec3){s->radius, s->radius, s->radius}, dvec3_narrow(p->direction));
+}
+
+/* As gap_test, with the gap along each axis stretched into the world's metres. */
+STILL_INLINE lanes stretched_gap_test(const tree_node *node, const region *r, float cutoff,
+                                      lanes *gap_squared)
+{
+    lanes3 gap = lanes3_max(lanes3_sub(node_side(node, TREE_LOW), lanes3_splat(r->high)),
+                            lanes3_sub(lanes3_splat(r->low), node_side(node, TREE_HIGH)));
+    gap =
+        lanes3_mul(lanes3_max(gap, lanes3_splat((still_vec3){0, 0, 0})), lanes3_splat(r->stretch));
+    *gap_squared = loose_dot(gap, gap);
+    return lanes_less_equal(*gap_squared, lanes_splat(cutoff));
+}
+
+/* Starts a walk on top of those under way, and gives the mark that probe_next needs. */
+STILL_INLINE uint32_t probe_enter(probe *p, tree_ref root)
+{
+    uint32_t base = p->top;
+    p->refs[base] = root;
+    p->keys[base] = 0;
+    p->top += root != TREE_END;
+    return base;
+}
+
+/* The next leaf within the limit, roughly nearest first, or TREE_END. */
+STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, uint32_t base,
+                                 bool in_world)
+{
+    uint32_t top = probe_has_stopped(p) ? base : p->top;
+    stack_key last_key = key_limit(p->cutoff);
+    while (top > base) {
+        tree_ref ref = p->refs[--top];
+        if (p->keys[top] > last_key)
+            continue;
+        if (tree_kind(ref) != TREE_NODE) {
+            p->top = top;
+            return ref;
+        }
+        const tree_node *node = tree_at(tree, ref);
+        lanes key, touched;
+        if (p->sweeping)
+            touched = slab_test(&r->ray, node, 0, p->cutoff, &key);
+        else if (in_world)
+            touched = gap_test(node, lanes3_splat(r->low), lanes3_splat(r->high), p->cutoff, &key);
+        else
+            touched = stretched_gap_test(node, r, p->cutoff, &key);
+        top += push_nearest_last(p->refs + top, p->keys + top, node, touched, key);
+        p->nodes_visited++;
+    }
+    p->top = base;
+    return TREE_END;
+}
+
+/* Offers every body that may be within the limit, unfiltered. Levels come last: a body that stands
+ * on one is the cheaper way to a short limit. */
+STILL_INLINE void probe_scene(probe *p, const scene *in,
+                              void (*offer)(probe *p, const body_record *record))
+{
+    region r;
+    region_of_world(&r, p);
+    for (const scene_tier *tier = in->tiers; tier != in->tiers + in->tier_count; tier++) {
+        uint32_t base = probe_enter(p, p->linear ? TREE_END : tier->root);
+        for (tree_ref ref; (ref = probe_next(p, &r, tier->tree, base, true)) != TREE_END;)
+            offer(p, tree_at(tier->tree, ref));
+        for (uint32_t i = 0; p->linear && i < tier->record_count && !probe_has_stopped(p); i++)
+            offer(p, &tier->records[i]);
+    }
+    for (uint32_t i = 0; !p->linear && i < in->tier_count && !probe_has_stopped(p); i++)
+        if (in->tiers[i].level)
+            offer(p, in->tiers[i].level);
+}
+
+STILL_INLINE bool request_sees(const volume_request *request, const body_record *record)
+{
+    return search_sees(request->search, record) & !record_is(record, request->ignore);
+}
+
+/* Points to the front of a triangle, with a length of twice its area. */
+STILL_INLINE dvec3 piece_front(const body_piece *triangle)
+{
+    const dvec3 *axis = triangle->shape.frame.axis;
+    return dvec3_scale(dvec3_cross(axis[1], axis[2]), triangle->mirrored ? -1 : 1);
+}
+
+/* A sweep sees the back of a triangle that faces the way it goes; other queries, of one that faces
+ * away from their centre. */
+STILL_INLINE bool probe_sees_back(const probe *p, const body_piece *piece)
+{
+    if (!piece->element.is_surface)
+        return false;
+    dvec3 view =
+        p->sweeping ? p->direction : dvec3_sub(piece->shape.frame.origin, p->shape->frame.origin);
+    return dvec3_dot(piece_front(piece), view) > 0;
+}
+
+STILL_INLINE bool probe_skips_face(const probe *p, const search *s, const body_piece *piece)
+{
+    return search_has_flag(s, STILL_SKIP_BACK_FACES) && probe_sees_back(p, piece);
+}
+
+#endif

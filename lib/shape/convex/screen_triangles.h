@@ -1,0 +1,156 @@
+/* How near a query can come to each triangle of a leaf. Kernels only. */
+#ifndef LIB_SHAPE_CONVEX_SCREEN_TRIANGLES_H
+#define LIB_SHAPE_CONVEX_SCREEN_TRIANGLES_H
+
+#include "lib/shape/convex/screen.h"
+#include "lib/shape/surface/surface.h"
+
+/* Takes a surface's own coordinates to a screen's. */
+typedef struct surface_view {
+    still_vec3 rows[3];
+    still_vec3 offset;
+    float margin;
+    bool only_moved; /* `rows` is the identity */
+} surface_view;
+
+typedef struct screened_triangles {
+    lanes3 corners[3], edges[3], normal;
+    lanes inverse_lengths[3]; /* of the squares of the edges */
+    lanes inverse_area;       /* of the square of `normal` */
+} screened_triangles;
+
+STILL_INLINE lanes safe_inverse(lanes squared)
+{
+    return lanes_div(lanes_splat(1), lanes_add(squared, lanes_splat(0x1p-120f)));
+}
+
+STILL_INLINE void view_corners(const surface_view *view, const triangle_leaf *leaf,
+                               lanes3 corners[3])
+{
+    lanes3 rows[3] = {lanes3_splat(view->rows[0]), lanes3_splat(view->rows[1]),
+                      lanes3_splat(view->rows[2])};
+    for (int k = 0; k < 3; k++) {
+        lanes3 corner = {lanes_load(leaf->corners[0][k]), lanes_load(leaf->corners[1][k]),
+                         lanes_load(leaf->corners[2][k])};
+        corners[k] = lanes3_add(view->only_moved ? corner : loose_rows(rows, corner),
+                                lanes3_splat(view->offset));
+    }
+}
+
+STILL_INLINE void triangles_prepare(screened_triangles *t)
+{
+    for (int k = 0; k < 3; k++) {
+        t->edges[k] = lanes3_sub(t->corners[(k + 1) % 3], t->corners[k]);
+        t->inverse_lengths[k] = safe_inverse(loose_dot(t->edges[k], t->edges[k]));
+    }
+    t->normal = lanes3_cross(t->edges[0], t->edges[1]);
+    t->inverse_area = safe_inverse(loose_dot(t->normal, t->normal));
+}
+
+/* From `point` to about the nearest point of each triangle. */
+STILL_INLINE lanes3 triangles_approach(const screened_triangles *t, lanes3 point)
+{
+    lanes3 best, to_corner;
+    lanes least = lanes_splat(INFINITY), outside = lanes_zero();
+    for (int k = 0; k < 3; k++) {
+        to_corner = lanes3_sub(t->corners[k], point);
+        lanes back = lanes_mul(loose_dot(to_corner, t->edges[k]), t->inverse_lengths[k]);
+        lanes3 to_edge = loose_add_scaled(
+            to_corner, t->edges[k], lanes_clamp(lanes_negate(back), lanes_zero(), lanes_splat(1)));
+        lanes squared = loose_dot(to_edge, to_edge);
+        best = k == 0 ? to_edge : lanes3_select(lanes_less(squared, least), to_edge, best);
+        least = lanes_min(squared, least);
+        lanes side = loose_dot(lanes3_cross(to_corner, t->edges[k]), t->normal);
+        outside = lanes_or(outside, lanes_less_equal(side, lanes_zero()));
+    }
+    lanes height = lanes_mul(loose_dot(to_corner, t->normal), t->inverse_area);
+    return lanes3_select(outside, best, lanes3_scale(t->normal, height));
+}
+
+/* The gap along `axis` from the screen at its start to each triangle, times the axis's length. */
+STILL_INLINE lanes triangles_gap(const lanes3 corners[3], lanes3 axis, lanes length, lanes3 half,
+                                 float radius)
+{
+    lanes lowest = lanes_min(lanes_min(loose_dot(axis, corners[0]), loose_dot(axis, corners[1])),
+                             loose_dot(axis, corners[2]));
+    return lanes_sub(lowest, lanes_loose_mul_add(length, lanes_splat(radius),
+                                                 loose_dot(lanes3_abs(axis), half)));
+}
+
+/* The widest gap along the screen's own axes. */
+STILL_INLINE lanes triangles_box_gap(const lanes3 corners[3], lanes3 half)
+{
+    lanes3 low = lanes3_min(lanes3_min(corners[0], corners[1]), corners[2]);
+    lanes3 high = lanes3_max(lanes3_max(corners[0], corners[1]), corners[2]);
+    lanes3 gap = {lanes_max(low.x, lanes_negate(high.x)), lanes_max(low.y, lanes_negate(high.y)),
+                  lanes_max(low.z, lanes_negate(high.z))};
+    gap = lanes3_sub(gap, half);
+    return lanes_max(lanes_max(gap.x, gap.y), gap.z);
+}
+
+/* The bits of the lanes that hold a triangle. */
+STILL_INLINE uint32_t leaf_lanes(const triangle_leaf *leaf)
+{
+    return lanes_bits(lanes_load(leaf->number)) ^ 255;
+}
+
+/* The bits of the triangles that may lie within `limit`, and a bound under each one's distance.
+ * A NaN from an overflow leaves a bound as it was. */
+STILL_INLINE uint32_t screen_triangles_near(const screen *s, const surface_view *view,
+                                            const triangle_leaf *leaf, float limit, lanes *bound)
+{
+    screened_triangles t;
+    view_corners(view, leaf, t.corners);
+    lanes3 half = lanes3_splat(s->half), point = lanes3_splat((still_vec3){0, 0, 0});
+    float radius = s->radius + view->margin;
+    *bound =
+        lanes_max(lanes_sub(triangles_box_gap(t.corners, half), lanes_splat(radius)), lanes_zero());
+    uint32_t open = leaf_lanes(leaf) & lanes_bits(lanes_less_equal(*bound, lanes_splat(limit)));
+    if (!open)
+        return 0;
+    triangles_prepare(&t);
+    for (int round = vec3_within(s->half, 0) ? 1 : 2; round > 0 && open; round--) {
+        lanes3 nearest = lanes3_add(point, triangles_approach(&t, point));
+        point = clamp_to_box(nearest, half);
+        lanes3 axis = lanes3_sub(nearest, point);
+        lanes length = safe_length(axis);
+        *bound = lanes_max(lanes_div(triangles_gap(t.corners, axis, length, half, radius), length),
+                           *bound);
+        open &= lanes_bits(lanes_less_equal(*bound, lanes_splat(limit)));
+    }
+    return open;
+}
+
+/* The same for how far the screen can move along `direction`, in its own frame, before it touches.
+ * Each round moves it up to a plane that parts it from the triangle. */
+STILL_INLINE uint32_t screen_triangles_swept(const screen *s, const surface_view *view,
+                                             const triangle_leaf *leaf, still_vec3 direction,
+                                             float limit, lanes *bound)
+{
+    screened_triangles t;
+    view_corners(view, leaf, t.corners);
+    triangles_prepare(&t);
+    lanes3 half = lanes3_splat(s->half), along = lanes3_splat(direction);
+    lanes3 on_query = lanes3_splat((still_vec3){0, 0, 0});
+    uint32_t open = leaf_lanes(leaf);
+    *bound = lanes_zero();
+    for (int round = 0; round < 3 && open; round++) {
+        lanes3 to_nearest = triangles_approach(&t, loose_add_scaled(on_query, along, *bound));
+        lanes3 axis = to_nearest;
+        if (round > 0 && !vec3_within(s->half, 0))
+            axis = lanes3_sub(lanes3_add(on_query, to_nearest),
+                              clamp_to_box(lanes3_add(on_query, to_nearest), half));
+        lanes length = safe_length(axis);
+        lanes gap = triangles_gap(t.corners, axis, length, half, s->radius + view->margin);
+        lanes closing = lanes_max(loose_dot(axis, along), lanes_mul(length, lanes_splat(0x1p-20f)));
+        lanes before = *bound;
+        *bound = lanes_max(lanes_div(gap, closing), before);
+        open &= lanes_bits(lanes_less_equal(*bound, lanes_splat(limit)));
+        on_query = clamp_to_box(
+            loose_add_scaled(lanes3_add(on_query, to_nearest), along, lanes_sub(before, *bound)),
+            half);
+    }
+    return open;
+}
+
+#endif

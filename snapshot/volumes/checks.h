@@ -1,0 +1,77 @@
+/* What the overlaps, sweeps and nearest points share on their way to the engine. */
+#ifndef SNAPSHOT_VOLUMES_CHECKS_H
+#define SNAPSHOT_VOLUMES_CHECKS_H
+
+#include "lib/scene/volume/volume.h"
+#include "snapshot/entry.h"
+
+#include <stillframe/volume.h>
+
+enum {
+    /* A query takes about a microsecond, so so many repay a task. */
+    VOLUME_BATCH_PIECE = 32
+};
+
+/* Counts a valid query, and names it for the engine. */
+STILL_INLINE volume_request request_begin(const search *s, still_body ignore, size_t index)
+{
+    still_query_stats *stats = s->filter->stats;
+    if (STILL_UNLIKELY(stats)) {
+        stats->queries++;
+        stats->admitted += !search_has_flag(s, STILL_LINEAR_SCAN);
+    }
+    return (volume_request){s, ignore, index};
+}
+
+STILL_INLINE still_status reach_check(float reach, still_error *error)
+{
+    return isnan(reach) ? still_fail(error, STILL_INVALID_ARGUMENT, "the reach is NaN") : STILL_OK;
+}
+
+/* Starts an `_explain` call. The filter comes first, as it does in a query. */
+STILL_INLINE still_status explain_begin(const still_filter *filter, still_error *error)
+{
+    succeed(error);
+    return still_filter_check(filter, error);
+}
+
+/* Starts a query that writes one hit, which it clears only if it fails. */
+STILL_INLINE still_status hit_search_begin(search *s, const still_snapshot *snapshot,
+                                           const still_filter *filter, still_hit *hit)
+{
+    if (!hit)
+        return STILL_INVALID_ARGUMENT;
+    still_status status = search_begin(s, snapshot, filter);
+    if (status != STILL_OK)
+        hit_clear(hit);
+    return status;
+}
+
+/* Starts a query that writes a list, whose count it clears. */
+STILL_INLINE still_status list_begin(search *s, const still_snapshot *snapshot,
+                                     const still_filter *filter, const result_list *list,
+                                     size_t *written)
+{
+    if (!written)
+        return STILL_INVALID_ARGUMENT;
+    *written = 0;
+    return list->items || list->capacity == 0 ? search_begin(s, snapshot, filter)
+                                              : STILL_INVALID_ARGUMENT;
+}
+
+STILL_INLINE still_status list_end(const result_list *list, size_t *written)
+{
+    *written = list->count;
+    return list->truncated ? STILL_TRUNCATED : STILL_OK;
+}
+
+/* Answers one element of a batch, and clears its outputs if it is invalid. `element` counts from
+ * the start of the whole batch. With no search, it only clears them. */
+typedef still_status element_function(const search *s, const void *batch, size_t element);
+
+/* Runs a batch whose outputs exist. `inputs` may be NULL only if `count` is 0. */
+still_status still_volume_batch(const still_snapshot *snapshot, const still_filter *filter,
+                                const void *inputs, size_t count, element_function *answer,
+                                const void *batch);
+
+#endif

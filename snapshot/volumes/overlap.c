@@ -1,0 +1,177 @@
+/* The public overlaps. */
+#include "lib/shape/compound.h"
+#include "snapshot/volumes/checks.h"
+
+static bool has_surface(int kind, const still_geometry *geometry)
+{
+    if (kind != STILL_SHAPE_COMPOUND)
+        return kind == STILL_SHAPE_MESH || kind == STILL_SHAPE_HEIGHTFIELD;
+    const compound_geometry *compound = as_compound(geometry);
+    for (uint32_t i = 0; i < compound->part_count; i++)
+        if (has_surface((int)compound->parts[i].kind, compound->parts[i].geometry))
+            return true;
+    return false;
+}
+
+STILL_INLINE still_status volume_check(const still_shape *shape, const still_pose *pose,
+                                       still_error *error)
+{
+    still_status status = still_shape_check(shape, error);
+    if (status != STILL_OK)
+        return status;
+    if (shape->geometry && has_surface(shape->kind, shape->geometry))
+        return still_fail(error, STILL_INVALID_ARGUMENT,
+                          "the query's shape must be convex or a compound of convex shapes, but "
+                          "it is or holds a mesh or heightfield");
+    return pose_check(*pose, error);
+}
+
+still_status still_overlap_explain(still_shape shape, still_pose pose, const still_filter *filter,
+                                   still_error *error)
+{
+    still_status status = explain_begin(filter, error);
+    return status != STILL_OK ? status : volume_check(&shape, &pose, error);
+}
+
+STILL_INLINE still_status list_volume(const search *s, const still_volume *volume, size_t index,
+                                      shape_list_function *find, result_list *list, size_t *written)
+{
+    still_status status = volume_check(&volume->shape, &volume->pose, NULL);
+    if (status != STILL_OK)
+        return status;
+    volume_request request = request_begin(s, volume->ignore, index);
+    placed_shape placed = still_place(&volume->shape, volume->pose);
+    find(&request, &placed, list);
+    return list_end(list, written);
+}
+
+STILL_INLINE still_status list_single(const still_snapshot *snapshot, const still_volume *volume,
+                                      const still_filter *filter, shape_list_function *find,
+                                      result_list list, size_t *written)
+{
+    search s;
+    still_status status = list_begin(&s, snapshot, filter, &list, written);
+    return status != STILL_OK ? status : list_volume(&s, volume, 0, find, &list, written);
+}
+
+still_status still_overlap(const still_snapshot *snapshot, still_shape shape, still_pose pose,
+                           const still_filter *filter, still_match *matches, size_t capacity,
+                           size_t *written)
+{
+    return list_single(snapshot, &(still_volume){shape, pose, {0, 0}}, filter,
+                       STILL_ISA_PICK(still_search_matches),
+                       (result_list){.items = matches, .capacity = capacity}, written);
+}
+
+still_status still_overlap_point(const still_snapshot *snapshot, still_vec3 point,
+                                 const still_filter *filter, still_match *matches, size_t capacity,
+                                 size_t *written)
+{
+    return still_overlap(snapshot, still_sphere(0), (still_pose){point, QUAT_IDENTITY}, filter,
+                         matches, capacity, written);
+}
+
+still_status still_penetration(const still_snapshot *snapshot, still_shape shape, still_pose pose,
+                               const still_filter *filter, still_hit *hits, size_t capacity,
+                               size_t *written)
+{
+    return list_single(snapshot, &(still_volume){shape, pose, {0, 0}}, filter,
+                       STILL_ISA_PICK(still_search_penetration),
+                       (result_list){.items = hits, .capacity = capacity}, written);
+}
+
+typedef struct overlap_batch {
+    const still_volume *volumes;
+    still_match *matches;
+    size_t capacity;
+    size_t *written;
+    bool *found;
+} overlap_batch;
+
+static still_status list_element(const search *s, const void *data, size_t i)
+{
+    const overlap_batch *batch = data;
+    batch->written[i] = 0;
+    if (!s)
+        return STILL_INVALID_ARGUMENT;
+    result_list list = {.items = batch->capacity ? batch->matches + i * batch->capacity : NULL,
+                        .capacity = batch->capacity};
+    return list_volume(s, &batch->volumes[i], i - s->first_index,
+                       STILL_ISA_PICK(still_search_matches), &list, &batch->written[i]);
+}
+
+still_status still_overlap_batch(const still_snapshot *snapshot, const still_volume *volumes,
+                                 size_t count, const still_filter *filter, still_match *matches,
+                                 size_t capacity, size_t *written)
+{
+    if (!written && count > 0)
+        return STILL_INVALID_ARGUMENT;
+    bool has_room = capacity == 0 || (matches && count <= SIZE_MAX / sizeof *matches / capacity);
+    overlap_batch batch = {volumes, matches, capacity, written, NULL};
+    return still_volume_batch(snapshot, filter, has_room ? volumes : NULL, count, list_element,
+                              &batch);
+}
+
+static still_status any_element(const search *s, const void *data, size_t i)
+{
+    const overlap_batch *batch = data;
+    batch->found[i] = false;
+    if (!s)
+        return STILL_INVALID_ARGUMENT;
+    const still_volume *volume = &batch->volumes[i];
+    still_status status = volume_check(&volume->shape, &volume->pose, NULL);
+    if (status != STILL_OK)
+        return status;
+    volume_request request = request_begin(s, volume->ignore, i - s->first_index);
+    placed_shape placed = still_place(&volume->shape, volume->pose);
+    batch->found[i] = STILL_ISA_PICK(still_search_any)(&request, &placed);
+    return STILL_OK;
+}
+
+still_status still_overlap_any_batch(const still_snapshot *snapshot, const still_volume *volumes,
+                                     size_t count, const still_filter *filter, bool *found)
+{
+    if (!found && count > 0)
+        return STILL_INVALID_ARGUMENT;
+    overlap_batch batch = {.volumes = volumes, .found = found};
+    return still_volume_batch(snapshot, filter, volumes, count, any_element, &batch);
+}
+
+still_status still_overlap_any(const still_snapshot *snapshot, still_shape shape, still_pose pose,
+                               const still_filter *filter, bool *found)
+{
+    return still_overlap_any_batch(snapshot, &(still_volume){shape, pose, {0, 0}}, 1, filter,
+                                   found);
+}
+
+static still_status bounds_check(still_bounds box, still_error *error)
+{
+    if (vec3_within(box.min, INFINITY) && vec3_within(box.max, INFINITY))
+        return STILL_OK;
+    return still_fail(error, STILL_INVALID_ARGUMENT,
+                      "the box from (%g, %g, %g) to (%g, %g, %g) has a NaN", box.min.x, box.min.y,
+                      box.min.z, box.max.x, box.max.y, box.max.z);
+}
+
+still_status still_bounds_explain(still_bounds box, const still_filter *filter, still_error *error)
+{
+    still_status status = explain_begin(filter, error);
+    return status != STILL_OK ? status : bounds_check(box, error);
+}
+
+still_status still_overlap_bounds(const still_snapshot *snapshot, still_bounds box,
+                                  const still_filter *filter, still_match *matches, size_t capacity,
+                                  size_t *written)
+{
+    search s;
+    result_list list = {.items = matches, .capacity = capacity};
+    still_status status = list_begin(&s, snapshot, filter, &list, written);
+    if (status == STILL_OK)
+        status = bounds_check(box, NULL);
+    if (status != STILL_OK)
+        return status;
+    volume_request request = request_begin(&s, (still_body){0, 0}, 0);
+    if (bounds_touch(box, box))
+        STILL_ISA_PICK(still_search_bounds)(&request, box, &list);
+    return list_end(&list, written);
+}

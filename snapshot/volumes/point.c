@@ -1,0 +1,108 @@
+/* The public queries from a point. */
+#include "snapshot/volumes/checks.h"
+
+STILL_INLINE still_status vicinity_check(still_vec3 point, float reach, still_error *error)
+{
+    still_status status = point_check(point, "the point", error);
+    return status != STILL_OK ? status : reach_check(reach, error);
+}
+
+still_status still_point_explain(still_vec3 point, float reach, const still_filter *filter,
+                                 still_error *error)
+{
+    still_status status = explain_begin(filter, error);
+    return status != STILL_OK ? status : vicinity_check(point, reach, error);
+}
+
+STILL_INLINE still_status measure(const search *s, const still_vicinity *around, size_t index,
+                                  point_function *find, still_hit *hit)
+{
+    still_status status = vicinity_check(around->point, around->reach, NULL);
+    if (status != STILL_OK) {
+        hit_clear(hit);
+        return status;
+    }
+    volume_request request = request_begin(s, around->ignore, index);
+    find(&request, around->point, around->reach, hit);
+    return STILL_OK;
+}
+
+STILL_INLINE still_status measure_single(const still_snapshot *snapshot, still_vicinity around,
+                                         const still_filter *filter, point_function *find,
+                                         still_hit *hit)
+{
+    search s;
+    still_status status = hit_search_begin(&s, snapshot, filter, hit);
+    return status != STILL_OK ? status : measure(&s, &around, 0, find, hit);
+}
+
+still_status still_nearest(const still_snapshot *snapshot, still_vec3 point, float reach,
+                           const still_filter *filter, still_hit *hit)
+{
+    return measure_single(snapshot, (still_vicinity){point, reach, {0, 0}}, filter,
+                          STILL_ISA_PICK(still_search_nearest), hit);
+}
+
+still_status still_signed_distance(const still_snapshot *snapshot, still_vec3 point, float reach,
+                                   const still_filter *filter, still_hit *hit)
+{
+    return measure_single(snapshot, (still_vicinity){point, reach, {0, 0}}, filter,
+                          STILL_ISA_PICK(still_search_signed), hit);
+}
+
+typedef struct nearest_batch {
+    const still_vicinity *points;
+    still_hit *hits;
+} nearest_batch;
+
+static still_status nearest_element(const search *s, const void *data, size_t i)
+{
+    const nearest_batch *batch = data;
+    if (s)
+        return measure(s, &batch->points[i], i - s->first_index,
+                       STILL_ISA_PICK(still_search_nearest), &batch->hits[i]);
+    hit_clear(&batch->hits[i]);
+    return STILL_INVALID_ARGUMENT;
+}
+
+still_status still_nearest_batch(const still_snapshot *snapshot, const still_vicinity *points,
+                                 size_t count, const still_filter *filter, still_hit *hits)
+{
+    if (!hits && count > 0)
+        return STILL_INVALID_ARGUMENT;
+    return still_volume_batch(snapshot, filter, points, count, nearest_element,
+                              &(nearest_batch){points, hits});
+}
+
+still_status still_nearest_k(const still_snapshot *snapshot, still_vec3 point, float reach,
+                             const still_filter *filter, still_hit *hits, size_t k, size_t *written)
+{
+    search s;
+    result_list list = {.items = hits, .capacity = k};
+    still_status status = list_begin(&s, snapshot, filter, &list, written);
+    if (status == STILL_OK)
+        status = vicinity_check(point, reach, NULL);
+    if (status != STILL_OK)
+        return status;
+    volume_request request = request_begin(&s, (still_body){0, 0}, 0);
+    convex shape = convex_point(point);
+    STILL_ISA_PICK(still_search_each)(&request, &shape, NULL, reach, &list);
+    *written = list.count;
+    return STILL_OK;
+}
+
+still_status still_contains(const still_snapshot *snapshot, still_vec3 point,
+                            const still_filter *filter, still_match *matches, size_t capacity,
+                            size_t *written)
+{
+    search s;
+    result_list list = {.items = matches, .capacity = capacity};
+    still_status status = list_begin(&s, snapshot, filter, &list, written);
+    if (status == STILL_OK)
+        status = vicinity_check(point, 0, NULL);
+    if (status != STILL_OK)
+        return status;
+    volume_request request = request_begin(&s, (still_body){0, 0}, 0);
+    STILL_ISA_PICK(still_search_contains)(&request, point, &list);
+    return list_end(&list, written);
+}
