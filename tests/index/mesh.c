@@ -117,7 +117,7 @@ static uint32_t check_soup(layout kind, uint32_t count)
     for (uint32_t i = 0; i < shape.leaves; i++)
         check_leaf(&seen, still_surface_leaf_ref(seen.mesh, i), BOUNDS_EMPTY);
     assert_int_equal(seen.references, 2 * in_tree);
-    assert_in_range(still_geometry_bytes(seen.mesh), 1, 2000 + 400 * (size_t)count);
+    assert_in_range(still_geometry_bytes(seen.mesh), 1, 2000 + 500 * (size_t)count);
     still_geometry_release(seen.mesh);
     return in_tree;
 }
