@@ -1,0 +1,2 @@
+sources += files('quick.c')
+kernels += files('edit.c', 'fit.c', 'plan.c')

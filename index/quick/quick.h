@@ -5,6 +5,7 @@
 #ifndef INDEX_QUICK_QUICK_H
 #define INDEX_QUICK_QUICK_H
 
+#include "index/base/isa.h"
 #include "index/bounds.h"
 
 /* An item's box, and what its lane will hold. With BOUNDS_EMPTY and TREE_END it is never found. */
@@ -25,13 +26,21 @@ STILL_INLINE still_bounds quick_box_bounds(const quick_box *box)
     return (still_bounds){box->min, box->max};
 }
 
+/* Two measures of the nodes' areas. The first is what a stray ray pays, but one far or huge item
+ * swamps it; the second is blind to that item, and also to a few nodes that have grown vast. */
+typedef struct quick_cost {
+    double visits;    /* their sum, over the root's */
+    double mean_log2; /* the mean of their logarithms */
+} quick_cost;
+
 typedef struct quick_tree {
-    quick_box *boxes; /* the caller writes the first `count`; the nodes' own come after them */
+    /* The caller writes the first `count`. An empty one follows, and then the nodes' own. */
+    quick_box *boxes;
     uint32_t (*links)[TREE_WIDTH]; /* each node's children in `boxes`; children before parents */
-    uint64_t *keys;                /* only used while planning */
+    uint64_t *keys;                /* two for each item, which only planning uses */
     uint32_t count, node_count;
     uint32_t depth;
-    float planned_cost; /* 0 before the plan's first fit */
+    quick_cost planned; /* at the plan's first fit */
 } quick_tree;
 
 /* No plan has more nodes: each but the root has five children or more. */
@@ -50,5 +59,11 @@ void still_quick_init(quick_tree *tree, void *memory, uint32_t capacity);
  * `same_items`, and the same count, it keeps the last plan until that has grown costly. */
 tree_ref still_quick_build(quick_tree *tree, uint32_t count, bool same_items, char *block,
                            uint32_t offset);
+
+typedef void quick_plan_function(quick_tree *tree);
+STILL_ISA_DECLARE(quick_plan_function, still_quick_plan);
+
+typedef quick_cost quick_fit_function(quick_tree *tree, char *block, uint32_t offset);
+STILL_ISA_DECLARE(quick_fit_function, still_quick_fit);
 
 #endif

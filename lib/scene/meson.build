@@ -1,0 +1,2 @@
+sources += files('pool.c', 'record.c', 'roster.c', 'tier.c')
+kernels += files('boxes.c')

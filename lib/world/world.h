@@ -5,7 +5,9 @@
 #ifndef LIB_WORLD_WORLD_H
 #define LIB_WORLD_WORLD_H
 
+#include "index/base/error.h"
 #include "lib/scene/scene.h"
+#include "lib/world/timeline.h"
 
 #include <stillframe/world.h>
 
@@ -41,12 +43,18 @@ typedef struct world_hooks {
     bool (*restore)(still_world *world, const void *saved);
 } world_hooks;
 
+/* Whoever hands out the world's captures. */
+typedef struct world_observer {
+    void (*reclaim)(still_world *world); /* gives released snapshots' memory back to the world */
+    void (*rolled_back)(still_world *world);
+} world_observer;
+
 /* A record's place: the number of its shelf, and its index there. */
 typedef uint32_t location;
 
 enum {
     LOCATION_INDEX_BITS = 24,
-    SHELF_STAGE = 0,
+    NOWHERE = 0, /* shelf 0 is never used */
     SHELF_COUNT = 32,
 };
 
@@ -80,8 +88,8 @@ struct still_world {
     const world_hooks *hooks; /* NULL until the extension is set */
 
     struct body_store *store;
-    struct timeline *timeline;
-    struct capture_home *home;
+    timeline timeline;
+    world_observer *observer;
 };
 
 STILL_INLINE uint32_t location_shelf(location at)
@@ -116,6 +124,27 @@ STILL_INLINE still_error *world_error(const still_world *world)
 {
     return (still_error *)&world->error;
 }
+
+STILL_INLINE still_status world_refuse_null(const still_world *world, const char *what)
+{
+    return still_fail(world ? world_error(world) : NULL, STILL_INVALID_ARGUMENT, "%s is NULL",
+                      what);
+}
+
+/* Ends a public edit. */
+STILL_INLINE still_status world_announce(still_world *world, uint32_t slot, body_edit what)
+{
+    if (world->hooks)
+        world->hooks->changed(world, slot, what);
+    return STILL_OK;
+}
+
+/* A world with no observer yet, or NULL. */
+still_world *still_world_make(const still_world_desc *desc, still_error *error);
+void still_world_free(still_world *world);
+
+/* Makes room for `count` slots, up to STILL_MAX_BODIES. */
+still_status still_world_reserve_slots(still_world *world, size_t count);
 
 /* Checks that `world` is not NULL and has `body`, and leaves the message if not. */
 still_status still_world_check_body(const still_world *world, still_body body);

@@ -1,0 +1,1 @@
+sources += files('capture.c', 'inspect.c')

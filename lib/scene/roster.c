@@ -1,0 +1,95 @@
+#include "lib/scene/roster.h"
+
+#include <stillframe/geometry.h>
+
+#define GOLDEN_RATIO_32 0x9e3779b1u
+
+enum {
+    RECENT_PROBES = 4
+};
+
+STILL_INLINE uint32_t first_place(uint32_t key, uint32_t size)
+{
+    uint32_t scattered = key * GOLDEN_RATIO_32;
+    return (uint32_t)((uint64_t)scattered * size >> 32);
+}
+
+STILL_INLINE uint32_t next_place(uint32_t place, uint32_t size)
+{
+    return place + 1 < size ? place + 1 : 0;
+}
+
+roster *still_roster_make(block_pool *pool, uint32_t count, uint32_t with_geometry)
+{
+    uint32_t table_size = 2 * count + 1;
+    roster *list = still_pool_take(pool, sizeof(roster) + sizeof(void *) * (uint64_t)with_geometry +
+                                             sizeof(uint32_t) * (uint64_t)table_size);
+    if (!list)
+        return NULL;
+    atomic_init(&list->references, 1);
+    list->table_size = table_size;
+    list->geometry_count = 0;
+    list->table = (uint32_t *)(list->geometries + with_geometry);
+    return list;
+}
+
+/* Bodies mostly share a few geometries, and each reference costs two atomic operations. */
+STILL_INLINE void hold_geometry(roster *list, roster_memory *memory, const still_geometry *geometry)
+{
+    uint32_t place = first_place((uint32_t)((uintptr_t)geometry / CACHE_LINE), ROSTER_RECENT);
+    for (int probe = 1; probe < RECENT_PROBES; probe++) {
+        if (!memory->recent[place] || memory->recent[place] == geometry)
+            break;
+        place = next_place(place, ROSTER_RECENT);
+    }
+    if (memory->recent[place] != geometry) {
+        memory->recent[place] = geometry;
+        list->geometries[list->geometry_count++] = still_geometry_retain(geometry);
+    }
+}
+
+void still_roster_enrol(roster *list, roster_memory *memory, const body_record *record,
+                        uint32_t index)
+{
+    uint32_t place = first_place(record->slot, list->table_size);
+    while (list->table[place])
+        place = next_place(place, list->table_size);
+    list->table[place] = index + 1;
+    if (record->placed.geometry)
+        hold_geometry(list, memory, record->placed.geometry);
+}
+
+roster *still_roster_of(block_pool *pool, const body_record *records, uint32_t count)
+{
+    uint32_t with_geometry = 0;
+    for (uint32_t i = 0; i < count; i++)
+        with_geometry += records[i].placed.geometry != NULL;
+    roster *list = still_roster_make(pool, count, with_geometry);
+    if (!list)
+        return NULL;
+    memset(list->table, 0, list->table_size * sizeof *list->table);
+    roster_memory memory = {{0}};
+    for (uint32_t i = 0; i < count; i++)
+        still_roster_enrol(list, &memory, &records[i], i);
+    return list;
+}
+
+const body_record *still_roster_find(const roster *list, const body_record *records, uint32_t slot)
+{
+    uint32_t place = first_place(slot, list->table_size);
+    for (; list->table[place]; place = next_place(place, list->table_size)) {
+        const body_record *record = &records[list->table[place] - 1];
+        if (record->slot == slot)
+            return record;
+    }
+    return NULL;
+}
+
+void still_roster_release(roster *list, block_pool *pool)
+{
+    if (!list || !reference_drop(&list->references))
+        return;
+    for (uint32_t i = 0; i < list->geometry_count; i++)
+        still_geometry_release(list->geometries[i]);
+    still_pool_give(pool, list);
+}

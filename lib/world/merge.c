@@ -1,0 +1,232 @@
+/* Gathers tiers into one resting tier, a little in each capture, while bodies go on changing.
+ *
+ * The sources never move, and scenes keep walking them until the end. A body that changes meanwhile
+ * may be copied all the same, as a record that has departed. */
+#include "index/quality/quality.h"
+#include "lib/world/store.h"
+
+/* What each phase pays for a record, in the quality builder's units. */
+enum {
+    COLLECT_WORK = 2,
+    MEASURE_WORK = 12,
+    COPY_WORK = 16,
+    CLEARED_PER_UNIT = 4, /* entries of the roster */
+    PREFETCH_DISTANCE = 8,
+};
+
+typedef enum merge_phase {
+    MERGE_COLLECT,
+    MERGE_MEASURE,
+    MERGE_PLAN,
+    MERGE_ALLOCATE,
+    MERGE_WRITE,
+    MERGE_CLEAR,
+    MERGE_COPY,
+    MERGE_DONE,
+} merge_phase;
+
+struct merge {
+    pool_block block;
+    merge_phase phase;
+    size_t budget;
+    uint32_t done;               /* how far the phase is */
+    uint32_t sources, unvisited; /* a bit for each shelf */
+    /* Those for the tree come from the front of `members`, and the others from the back. */
+    location *members;
+    uint32_t capacity, in_tree, outside, with_geometry;
+    location level;
+    void *scratch;
+    quality_build *build;
+    uint32_t target; /* a shelf, or 0 */
+    roster_memory memory;
+};
+
+merge *still_merge_begin(still_world *world, uint32_t sources)
+{
+    body_store *store = world->store;
+    uint32_t capacity = 0;
+    for (uint32_t rest = sources; rest; rest &= rest - 1)
+        capacity += store->shelves[lowest_bit(rest)].live;
+    size_t header = round_up(sizeof(merge) + capacity * sizeof(location), CACHE_LINE);
+    merge *job =
+        still_pool_take(&store->pool, (uint64_t)header + still_quality_scratch_size(capacity));
+    if (!job)
+        return NULL;
+    pool_block block = job->block;
+    *job = (merge){.block = block,
+                   .sources = sources,
+                   .unvisited = sources,
+                   .members = (location *)(job + 1),
+                   .capacity = capacity,
+                   .level = NOWHERE,
+                   .scratch = (char *)job + header};
+    for (uint32_t rest = sources & ~(1u << store->stage_shelf); rest; rest &= rest - 1)
+        store->shelves[lowest_bit(rest)].use = SHELF_MERGING;
+    return job;
+}
+
+/* Pays for as many of the phase's `total` steps as the budget allows, and returns where they end.
+ */
+static uint32_t afford(merge *job, uint32_t total, size_t work_each)
+{
+    size_t steps = job->budget / work_each + 1, left = total - job->done;
+    steps = steps < left ? steps : left;
+    job->budget -= steps * work_each < job->budget ? steps * work_each : job->budget;
+    return job->done + (uint32_t)steps;
+}
+
+static bool has_departed(const body_record *record)
+{
+    return atomic_load_explicit(&record->departed, memory_order_relaxed) != UINT64_MAX;
+}
+
+static void admit(const still_world *world, merge *job, location at)
+{
+    const body_record *record = world_record_at(world, at);
+    job->with_geometry += record->placed.geometry != NULL;
+    if (!(record->flags & BODY_ENABLED)) {
+        job->members[job->capacity - ++job->outside] = at;
+        return;
+    }
+    if (is_better_level(record,
+                        job->level == NOWHERE ? NULL : world_record_at(world, job->level))) {
+        location beaten = job->level;
+        job->level = at;
+        at = beaten;
+    }
+    if (at != NOWHERE)
+        job->members[job->in_tree++] = at;
+}
+
+static bool collect(still_world *world, merge *job)
+{
+    for (; job->unvisited; job->unvisited &= job->unvisited - 1, job->done = 0) {
+        uint32_t number = lowest_bit(job->unvisited);
+        const tier *source = world->store->shelves[number].tier;
+        for (uint32_t end = afford(job, source->count, COLLECT_WORK); job->done < end;
+             job->done++) {
+            if (!has_departed(&source->records[job->done]))
+                admit(world, job, location_of(number, job->done));
+        }
+        if (job->done < source->count)
+            return false;
+    }
+    job->build = still_quality_begin(job->scratch, job->in_tree);
+    return true;
+}
+
+static bool measure(still_world *world, merge *job)
+{
+    quality_item *items = still_quality_items(job->build);
+    for (uint32_t end = afford(job, job->in_tree, MEASURE_WORK); job->done < end; job->done++) {
+        location at = job->members[job->done];
+        const placed_shape *placed = &world_record_at(world, at)->placed;
+        items[job->done] =
+            quality_item_of(still_placed_tree_bounds(placed), at, placed_leaf_kind(placed));
+    }
+    return job->done == job->in_tree;
+}
+
+static bool plan(still_world *world, merge *job)
+{
+    (void)world;
+    return still_quality_plan(job->build, &job->budget);
+}
+
+static bool allocate(still_world *world, merge *job)
+{
+    block_pool *pool = &world->store->pool;
+    uint32_t findable = job->in_tree + (job->level != NOWHERE), count = findable + job->outside;
+    tier *made = still_tier_make_resting(pool, count, still_quality_node_count(job->build));
+    if (made)
+        made->roster = still_roster_make(pool, count, job->with_geometry);
+    if (!made || !made->roster) {
+        still_tier_release(made, pool);
+        return false;
+    }
+    made->walked.root = still_quality_root(job->build);
+    made->walked.record_count = findable;
+    if (job->level != NOWHERE) {
+        job->members[job->in_tree] = job->level;
+        made->walked.level = &made->records[job->in_tree];
+    }
+    job->target = still_shelf_claim(world, made, SHELF_FILLING);
+    return true;
+}
+
+static bool write_nodes(still_world *world, merge *job)
+{
+    tier *target = world->store->shelves[job->target].tier;
+    quality_output output = {target->tree, (uint32_t)((char *)target->records - target->tree),
+                             sizeof(body_record), job->members};
+    return still_quality_write(job->build, &output, &job->budget);
+}
+
+static bool clear_roster(still_world *world, merge *job)
+{
+    roster *list = world->store->shelves[job->target].tier->roster;
+    uint32_t units = (list->table_size + CLEARED_PER_UNIT - 1) / CLEARED_PER_UNIT;
+    uint32_t from = job->done * CLEARED_PER_UNIT;
+    job->done = afford(job, units, 1);
+    uint32_t end = job->done < units ? job->done * CLEARED_PER_UNIT : list->table_size;
+    memset(list->table + from, 0, (end - from) * sizeof *list->table);
+    return job->done == units;
+}
+
+static void copy_record(still_world *world, merge *job, location from)
+{
+    shelf *target = &world->store->shelves[job->target];
+    const body_record *original = world_record_at(world, from);
+    uint32_t index = target->tier->count;
+    body_record *copy = &target->tier->records[index];
+    record_copy(copy, original);
+    copy->source = from;
+    if (has_departed(original)) {
+        atomic_init(&copy->departed, 0);
+    } else {
+        world->slots[original->slot].at = location_of(job->target, index);
+        target->marked_live = ++target->live;
+    }
+    still_roster_enrol(target->tier->roster, &job->memory, original, index);
+    still_tier_append(target->tier);
+}
+
+static bool copy_records(still_world *world, merge *job)
+{
+    const tier *target = world->store->shelves[job->target].tier;
+    uint32_t findable = target->walked.record_count, gap = job->capacity - target->capacity;
+    for (uint32_t end = afford(job, target->capacity, COPY_WORK); job->done < end; job->done++) {
+        if (job->done + PREFETCH_DISTANCE < findable) {
+            const body_record *soon =
+                world_record_at(world, job->members[job->done + PREFETCH_DISTANCE]);
+            prefetch(soon);
+            prefetch(&soon->departed);
+        }
+        copy_record(world, job, job->members[job->done + (job->done < findable ? 0 : gap)]);
+    }
+    return job->done == target->capacity;
+}
+
+bool still_merge_advance(still_world *world, merge *job, size_t budget)
+{
+    static bool (*const phases[MERGE_DONE])(still_world *, merge *) = {
+        collect, measure, plan, allocate, write_nodes, clear_roster, copy_records};
+    job->budget = budget;
+    for (; job->phase != MERGE_DONE; job->phase++, job->done = 0) {
+        if (!phases[job->phase](world, job))
+            return false;
+    }
+    body_store *store = world->store;
+    if (job->sources >> store->stage_shelf & 1)
+        still_stage_disown(world);
+    for (uint32_t rest = job->sources; rest; rest &= rest - 1)
+        still_order_remove(world, lowest_bit(rest));
+    still_order_insert(store, job->target);
+    still_pool_give(&store->pool, job);
+    return true;
+}
+
+void still_merge_abandon(still_world *world, merge *job)
+{
+    still_pool_give(&world->store->pool, job);
+}

@@ -1,0 +1,176 @@
+/* The stage: the tier in which edits collect until the next capture. */
+#include "index/base/error.h"
+#include "lib/world/store.h"
+
+#include <stillframe/geometry.h>
+
+_Static_assert(1 + 1 + TIER_LIMIT + MERGE_LIMIT <= SHELF_COUNT, "there is always an unused shelf");
+_Static_assert(STILL_MAX_BODIES <= 1 << LOCATION_INDEX_BITS, "a location holds any index");
+
+uint32_t still_shelf_claim(still_world *world, tier *shelved, shelf_use use)
+{
+    uint32_t number = 1;
+    while (world->store->shelves[number].use != SHELF_UNUSED)
+        number++;
+    world->store->shelves[number] = (shelf){.tier = shelved, .use = use};
+    world->shelves[number] = shelved->records;
+    return number;
+}
+
+void still_shelf_clear(still_world *world, uint32_t number)
+{
+    body_store *store = world->store;
+    still_tier_release(store->shelves[number].tier, &store->pool);
+    store->shelves[number] = (shelf){0};
+    if (number == store->last_shelf)
+        store->last_shelf = 0;
+}
+
+bool still_stage_resize(still_world *world, uint32_t capacity)
+{
+    body_store *store = world->store;
+    tier *old = store->stage, *stage = still_tier_make_moving(&store->pool, capacity);
+    if (!stage)
+        return false;
+    if (old) {
+        stage->count = old->count;
+        memcpy(stage->records, old->records, old->count * sizeof *old->records);
+        still_tier_release(old, &store->pool);
+        store->shelves[store->stage_shelf].tier = stage;
+        world->shelves[store->stage_shelf] = stage->records;
+    } else {
+        store->stage_shelf = still_shelf_claim(world, stage, SHELF_STAGE);
+        store->repeats = store->only_poses = true;
+    }
+    stage->newest = store->serial;
+    store->stage = stage;
+    store->live.covered = 0;
+    store->view_is_current = false;
+    return true;
+}
+
+still_status still_stage_reserve(still_world *world, size_t count, uint32_t slot_count)
+{
+    body_store *store = world->store;
+    uint32_t staged = staged_count(store), capacity = store->stage ? store->stage->capacity : 0;
+    uint32_t needed = count < slot_count - staged ? staged + (uint32_t)count : slot_count;
+    if (STILL_LIKELY(needed <= capacity))
+        return STILL_OK;
+
+    /* The tier before last has mostly been released by now, and is still in the cache. */
+    world->observer->reclaim(world);
+    uint32_t guess = store->stage ? 2 * capacity : store->last_count;
+    capacity = (uint32_t)round_up(needed > guess ? needed : guess, TREE_WIDTH);
+    if (!still_stage_resize(world, capacity < STILL_MAX_BODIES ? capacity : STILL_MAX_BODIES))
+        return still_fail_out_of_memory(&world->error);
+    return STILL_OK;
+}
+
+still_status still_world_reserve(still_world *world, size_t count)
+{
+    return still_stage_reserve(world, count, world->known_slots);
+}
+
+bool still_stage_reserve_scratch(still_world *world, uint32_t count)
+{
+    body_store *store = world->store;
+    if (count <= store->scratch_capacity)
+        return true;
+    uint32_t capacity = count + count / 4;
+    /* Placing one record costs about as much as building the tree over eight. */
+    uint32_t stale_capacity = capacity / 8 + 2, node_capacity = moving_node_capacity(capacity);
+    size_t builder_bytes = still_quick_bytes(capacity);
+    pool_block *scratch = still_pool_take(
+        &store->pool, CACHE_LINE + builder_bytes +
+                          sizeof(uint32_t) * ((uint64_t)stale_capacity + capacity + node_capacity));
+    if (!scratch)
+        return false;
+    still_pool_give(&store->pool, store->scratch);
+    store->scratch = scratch;
+    store->scratch_capacity = capacity;
+    still_quick_init(&store->builder, (char *)scratch + CACHE_LINE, capacity);
+
+    uint32_t *words = (uint32_t *)((char *)scratch + CACHE_LINE + builder_bytes);
+    store->live = (live_index){.stale = words, .stale_capacity = stale_capacity};
+    store->live.editor.item_seats = words + stale_capacity;
+    store->live.editor.node_seats = words + stale_capacity + capacity;
+    return true;
+}
+
+body_record *still_stage_edit(still_world *world, uint32_t slot)
+{
+    body_store *store = world->store;
+    store->only_poses = false;
+    if (slot < world->known_slots)
+        return stage_move(world, slot);
+
+    uint32_t index = store->stage->count++;
+    body_record *record = &store->stage->records[index];
+    *record = (body_record){.slot = slot, .born = store->serial, .source = NOWHERE};
+    atomic_init(&record->departed, UINT64_MAX);
+    world->slots[world->known_slots++] = (slot_entry){0, location_of(store->stage_shelf, index)};
+    store->repeats = store->view_is_current = false;
+    return record;
+}
+
+void still_stage_place(still_world *world, body_record *staged, const placed_shape *placed)
+{
+    body_store *store = world->store;
+    const still_geometry *old = staged->placed.geometry;
+    if (staged->owns_geometry) {
+        still_geometry_release(old);
+        store->owning--;
+    } else if (old && old != placed->geometry) {
+        /* The fewer that share it, the likelier it is that only the tier keeps it now. */
+        size_t sharers = atomic_load_explicit(&old->references, memory_order_relaxed);
+        store->shelves[location_shelf(staged->source)].dead_geometry += old->bytes / sharers;
+    }
+    staged->placed = *placed;
+    staged->owns_geometry = placed->geometry != NULL;
+    store->owning += staged->owns_geometry;
+}
+
+void still_stage_disown(still_world *world)
+{
+    body_store *store = world->store;
+    for (uint32_t i = 0; store->owning > 0; i++) {
+        body_record *record = &store->stage->records[i];
+        if (record->owns_geometry) {
+            still_geometry_release(record->placed.geometry);
+            record->owns_geometry = false;
+            store->owning--;
+        }
+    }
+}
+
+/* A bit for each shelf that has lost records since the last call, and that later scenes walk. When
+ * the same bodies move again their tier loses all, and needs no marks. */
+static uint32_t shelves_to_mark(body_store *store)
+{
+    uint32_t chosen = 0;
+    for (uint32_t number = 1; number < SHELF_COUNT; number++) {
+        shelf *s = &store->shelves[number];
+        if (s->live != s->marked_live && (s->live > 0 || s->use != SHELF_IDLE))
+            chosen |= 1u << number;
+        s->marked_live = s->live;
+    }
+    return chosen;
+}
+
+void still_stage_mark_departures(still_world *world)
+{
+    body_store *store = world->store;
+    uint32_t count = staged_count(store);
+    uint32_t chosen = store->marked < count ? shelves_to_mark(store) : 0;
+    for (uint32_t i = store->marked; chosen && i < count; i++) {
+        location source = store->stage->records[i].source;
+        if (!(chosen >> location_shelf(source) & 1))
+            continue;
+        body_record *old = world_record_at(world, source);
+        atomic_store_explicit(&old->departed, store->serial, memory_order_relaxed);
+        if (store->shelves[location_shelf(source)].use == SHELF_FILLING)
+            atomic_store_explicit(&world_record_at(world, old->source)->departed, store->serial,
+                                  memory_order_relaxed);
+    }
+    store->marked = count;
+}
