@@ -135,9 +135,9 @@ static quick_box split_node(tree_editor *editor, uint32_t number, const quick_bo
     return node_box(editor, sibling);
 }
 
-static void add_child(tree_editor *editor, uint32_t number, quick_box box)
+static void add_child(tree_editor *editor, uint32_t number, const quick_box *child)
 {
-    for (;;) {
+    for (quick_box box = *child;;) {
         const tree_node *node = node_at(editor, number);
         uint32_t empty =
             lanes_bits(lanes_less(node_side(node, TREE_HIGH).x, node_side(node, TREE_LOW).x));
@@ -190,6 +190,6 @@ bool STILL_ISA_NAME(still_editor_place)(tree_editor *editor, uint32_t item, cons
         host = next;
         next = closest_child(tree_at(editor->block, host), box);
     }
-    add_child(editor, node_number(editor, host), *box);
+    add_child(editor, node_number(editor, host), box);
     return true;
 }

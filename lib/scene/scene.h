@@ -54,6 +54,10 @@ typedef struct scene_tier {
     const body_record *level;
 } scene_tier;
 
+enum {
+    SCENE_MAX_TIERS = 16
+};
+
 typedef struct scene {
     uint64_t world, token; /* for owners */
     uint64_t serial;       /* see scene_holds */

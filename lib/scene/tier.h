@@ -7,7 +7,7 @@
 
 enum {
     /* The most in one scene, not counting the one that a view or an interpolation adds. */
-    TIER_LIMIT = 15,
+    TIER_LIMIT = SCENE_MAX_TIERS - 1,
     /* How many records, or entries of the level below, an entry of `births` covers. */
     BIRTH_BITS = 4,
     BIRTH_FAN = 1 << BIRTH_BITS,

@@ -40,8 +40,8 @@ typedef struct live_index {
 /* A scene with the tiers behind it. */
 typedef struct tier_list {
     scene scene;
-    scene_tier walked[TIER_LIMIT + 1];
-    tier *tiers[TIER_LIMIT + 1];
+    scene_tier walked[SCENE_MAX_TIERS];
+    tier *tiers[SCENE_MAX_TIERS];
     uint32_t count; /* of `tiers`; those that have nothing to find are not walked */
 } tier_list;
 
