@@ -1,0 +1,1 @@
+sources += files('publish.c', 'read.c')
