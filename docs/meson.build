@@ -1,0 +1,20 @@
+if get_option('tests').disabled()
+  subdir_done()
+endif
+
+# Each example checks its own result, and sees only the public headers.
+foreach name : ['first_ray', 'sight_threads']
+  test('example_' + name,
+    executable('example_' + name, 'examples' / name + '.c',
+      dependencies: [stillframe_static_dep, dependency('threads')]),
+    suite: 'examples',
+  )
+endforeach
+
+fs = import('fs')
+if fs.exists('../README.md') and '```c\n' in fs.read('../README.md')
+  test('the_readme_shows_the_first_example', find_program('examples/check_readme.sh'),
+    args: files('../README.md', 'examples/first_ray.c'),
+    suite: 'examples',
+  )
+endif
