@@ -20,15 +20,17 @@ enum {
     SLAB_SIDE_BYTES = TREE_WIDTH * sizeof(float)
 };
 
+/* A zero component would give 0 * infinity. Raised to this share of the largest, it bends the ray
+ * by far less than the padding. */
+#define SLAB_LEAST_SPEED 0x1p-40f
+
 /* The ray moves by `direction` in `length` units of distance, and every box is grown by `grow`, as
  * a sweep needs. Lane 3 of each is ignored, but in `origin` and `direction` it must be zero. */
 STILL_INLINE void slab_ray_aim_scaled(slab_ray *ray, quad origin, quad direction, quad length,
                                       quad grow)
 {
-    /* A zero component would give 0 * infinity. Raised to 2^-40 of the largest, it bends the ray by
-     * far less than the padding. */
     quad speed = quad_abs(direction);
-    speed = quad_max(speed, quad_mul(quad_greatest(speed), quad_splat(0x1p-40f)));
+    speed = quad_max(speed, quad_mul(quad_greatest(speed), quad_splat(SLAB_LEAST_SPEED)));
     quad slowness = quad_div(length, speed);
     quad sign = quad_sign(direction);
     quad inverse = quad_or(slowness, sign);

@@ -15,7 +15,7 @@ enum {
     /* A ray that needs more starts again on the single walk. */
     FLIGHT_STACK_SIZE = 56,
     /* A level and a tree for each tier. */
-    MOST_STOPS = 2 * 32,
+    MOST_STOPS = 2 * SCENE_MAX_TIERS,
 };
 
 /* The first eight lists are the kinds of tree_ref. */

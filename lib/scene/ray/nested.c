@@ -105,8 +105,7 @@ static STILL_NOINLINE void trace_solid(tracer *t, probe *p, const shape_path *pa
 
     float past_start = (float)(entry * p->length);
     if (claim_solid(&t->search, p, p->goal, path, past_start))
-        report_solid(&t->search, p, p->goal, path, past_start,
-                     narrow_normal(normal_to_world(normal, path), false));
+        report_solid(&t->search, p, p->goal, path, past_start, world_normal(normal, path));
 }
 
 void STILL_ISA_NAME(still_trace_shape)(tracer *t, probe *p, const shape_path *path,

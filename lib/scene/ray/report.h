@@ -2,7 +2,6 @@
 #ifndef LIB_SCENE_RAY_REPORT_H
 #define LIB_SCENE_RAY_REPORT_H
 
-#include "index/base/pose.h"
 #include "lib/scene/ray/probe.h"
 #include "lib/shape/ray/triangle.h"
 
@@ -18,15 +17,6 @@ typedef struct shape_path {
 STILL_INLINE shape_path path_to_body(const body_record *record)
 {
     return (shape_path){&record->placed, NULL, record, &record->material, STILL_NO_INDEX};
-}
-
-STILL_INLINE dvec3 normal_to_world(dvec3 normal, const shape_path *path)
-{
-    for (; path; path = path->outer) {
-        if (!quat_is_identity(path->placed->rotation) || placed_is_scaled(path->placed))
-            normal = normal_out_of(normal, path->placed);
-    }
-    return normal;
 }
 
 STILL_INLINE bool probe_sees(const search *s, const probe *p, const body_record *record)
@@ -55,18 +45,14 @@ STILL_INLINE still_hit *draft_for(const probe *p, probe_goal goal, float distanc
     return wins ? p->answer.hit : spare;
 }
 
-/* `normal` may have any length. One with none, as at the start of a ray, faces back along it. */
 STILL_INLINE void describe(still_hit *hit, const search *s, const probe *p, const element *found,
-                           float distance, quad normal)
+                           float distance, quad unit_normal)
 {
-    quad unit = quad_load(p->unit);
-    quad squared = length_squared(normal);
-    normal = quad_select(quad_less(quad_splat(FLT_MIN), squared),
-                         quad_div(normal, quad_sqrt(squared)), quad_sub(quad_splat(0), unit));
+    quad point = quad_add(quad_load(p->origin), quad_mul(quad_load(p->unit), quad_splat(distance)));
     hit_begin(hit, s->scene, found);
     hit->distance = distance;
-    hit->point = quad_to_vec3(quad_add(quad_load(p->origin), quad_mul(unit, quad_splat(distance))));
-    hit->normal = quad_to_vec3(quad_add(normal, quad_splat(0))); /* never -0 */
+    hit->point = quad_to_vec3(point);
+    hit->normal = quad_to_vec3(quad_add(unit_normal, quad_splat(0))); /* never -0 */
 }
 
 STILL_INLINE void submit(probe *p, probe_goal goal, const still_hit *hit)
@@ -89,50 +75,76 @@ STILL_INLINE bool claim_solid(const search *s, probe *p, probe_goal goal, const 
     return p->start + t <= p->reach && !skipped && claim(s, p, goal, &found);
 }
 
+/* `normal` may have any length. At the ray's start, or with none, it faces back along the ray. */
 STILL_INLINE void report_solid(const search *s, probe *p, probe_goal goal, const shape_path *path,
                                float t, quad normal)
 {
+    quad squared = length_squared(normal);
+    quad usable =
+        quad_and(quad_less(quad_splat(FLT_MIN), squared), quad_less(quad_splat(0), quad_splat(t)));
+    normal = quad_select(usable, quad_div(normal, quad_sqrt(squared)),
+                         quad_sub(quad_splat(0), quad_load(p->unit)));
+
     element found = {path->record, path->material, path->part, STILL_NO_INDEX, false};
     still_hit spare;
     still_hit *hit = draft_for(p, goal, p->start + t, &spare);
-    describe(hit, s, p, &found, p->start + t,
-             quad_and(normal, quad_less(quad_splat(0), quad_splat(t))));
+    describe(hit, s, p, &found, p->start + t, normal);
     hit->started_inside = t == 0;
     submit(p, goal, hit);
 }
 
-/* A double's range is too wide for a float's square, so this normalises first. */
-STILL_INLINE quad narrow_normal(dvec3 normal, bool reversed)
+/* Of unit length in world space, or zero. */
+STILL_INLINE quad world_normal(dvec3 normal, const shape_path *path)
 {
-    double scale = (1 - 2 * (int)reversed) / double_max(dvec3_max_abs(normal), DBL_MIN);
-    return quad_from_vec3(dvec3_narrow(dvec3_scale(normal, scale)));
+    for (; path; path = path->outer) {
+        if (!is_only_moved(path->placed))
+            normal = normal_out_of(normal, path->placed);
+    }
+    return quad_from_vec3(dvec3_narrow(dvec3_unit_or(normal, (dvec3){0, 0, 0})));
+}
+
+/* A crossing that lies within the probe's stretch. */
+typedef struct surface_hit {
+    float distance, u, v;
+    uint32_t number;
+    bool back_face;
+} surface_hit;
+
+STILL_INLINE element surface_element(const shape_path *path, uint32_t number)
+{
+    return (element){path->record,
+                     geometry_material(path->placed->geometry, number, path->material), path->part,
+                     number, true};
+}
+
+/* `front` is the world_normal of the triangle's front. */
+STILL_INLINE void report_surface(const search *s, probe *p, probe_goal goal, const element *found,
+                                 surface_hit crossing, quad front)
+{
+    still_hit spare;
+    still_hit *hit = draft_for(p, goal, crossing.distance, &spare);
+    describe(hit, s, p, found, crossing.distance,
+             quad_xor(front, quad_int_splat((uint32_t)crossing.back_face << 31)));
+    hit->back_face = crossing.back_face;
+    hit->u = fabsf(crossing.u);
+    hit->v = fabsf(crossing.v);
+    submit(p, goal, hit);
 }
 
 /* Tests one triangle exactly, and reports it. The probe must see its body. */
 STILL_INLINE void try_triangle(const search *s, probe *p, probe_goal goal, const shape_path *path,
                                const triangle_ray *ray, const triangle_leaf *leaf, uint32_t lane)
 {
-    triangle_crossing crossing;
-    bool crosses = triangle_cross(ray, leaf, lane, &crossing);
-    float distance = (float)(crossing.t * p->length) + 0.0f; /* never -0 */
-    bool skipped = search_has_flag(s, STILL_SKIP_BACK_FACES) & crossing.back_face;
-    if (!(crosses & (distance >= p->start) & (distance <= p->reach) & !skipped))
+    triangle_crossing crossing = triangle_cross(ray, leaf, lane);
+    surface_hit hit = {crossing_distance(crossing, p->length), (float)crossing.u, (float)crossing.v,
+                       leaf->number[lane], crossing.facing > 0};
+    bool skipped = search_has_flag(s, STILL_SKIP_BACK_FACES) & hit.back_face;
+    if (!((crossing.least_weight >= 0) & (hit.distance >= p->start) & (hit.distance <= p->reach) &
+          !skipped))
         return;
-
-    uint32_t number = leaf->number[lane];
-    element found = {path->record,
-                     geometry_material(path->placed->geometry, number, path->material), path->part,
-                     number, true};
-    if (!claim(s, p, goal, &found))
-        return;
-    still_hit spare;
-    still_hit *hit = draft_for(p, goal, distance, &spare);
-    describe(hit, s, p, &found, distance,
-             narrow_normal(normal_to_world(triangle_normal(leaf, lane), path), crossing.back_face));
-    hit->back_face = crossing.back_face;
-    hit->u = fabsf((float)crossing.u);
-    hit->v = fabsf((float)crossing.v);
-    submit(p, goal, hit);
+    element found = surface_element(path, hit.number);
+    if (claim(s, p, goal, &found))
+        report_surface(s, p, goal, &found, hit, world_normal(triangle_normal(leaf, lane), path));
 }
 
 #endif

@@ -10,16 +10,26 @@ typedef struct exact_ray {
     dvec3 origin, direction;
 } exact_ray;
 
+STILL_INLINE dvec3 direction_into(dvec3 direction, const placed_shape *placed)
+{
+    direction = dvec3_unrotate(placed->rotation, direction);
+    return placed_is_scaled(placed) ? dvec3_div(direction, vec3_widen(placed->size)) : direction;
+}
+
 STILL_INLINE exact_ray exact_ray_into(const exact_ray *ray, const placed_shape *placed)
 {
-    exact_ray local = {
-        dvec3_unrotate(placed->rotation, dvec3_sub(ray->origin, vec3_widen(placed->position))),
-        dvec3_unrotate(placed->rotation, ray->direction)};
-    if (placed_is_scaled(placed)) {
-        local.origin = dvec3_div(local.origin, vec3_widen(placed->size));
-        local.direction = dvec3_div(local.direction, vec3_widen(placed->size));
-    }
-    return local;
+    return (exact_ray){direction_into(dvec3_sub(ray->origin, vec3_widen(placed->position)), placed),
+                       direction_into(ray->direction, placed)};
+}
+
+/* Neither turned nor scaled. It compares bits, so a -0 only costs the caller's short cut. */
+STILL_INLINE bool is_only_moved(const placed_shape *placed)
+{
+    still_quat q = placed->rotation;
+    uint32_t one = float_bits(1);
+    return (float_bits(q.x) | float_bits(q.y) | float_bits(q.z) |
+            (float_bits(placed->size.x) ^ one) | (float_bits(placed->size.y) ^ one) |
+            (float_bits(placed->size.z) ^ one)) == 0;
 }
 
 STILL_INLINE dvec3 normal_out_of(dvec3 normal, const placed_shape *placed)

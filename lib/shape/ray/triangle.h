@@ -79,60 +79,100 @@ STILL_INLINE uint32_t triangle_candidates(const triangle_ray *ray, const triangl
     return lanes_bits(lanes_less_equal(lanes_min(lanes_negate(least), greatest), tolerance));
 }
 
-typedef struct triangle_crossing {
-    double t;    /* in lengths of the ray's direction */
-    double u, v; /* the weights of the second and third corner */
-    bool back_face;
-} triangle_crossing;
+/* Corners less the ray's origin. Here and in a direction beside it, z is the ray's fastest axis. */
+typedef struct relative_triangle {
+    dvec3 a, b, c;
+} relative_triangle;
 
-/* Nothing is divided, so a ray through a corner or an edge gives an exact zero. */
-STILL_INLINE dvec3 shear_corner(const triangle_ray *ray, const triangle_leaf *leaf, uint32_t lane,
-                                int corner)
+STILL_INLINE dvec3 in_ray_order(const triangle_ray *ray, const double v[3])
 {
-    const uint32_t *axes = ray->axes;
-    const double *direction = ray->exact_direction;
-    double x = leaf->corners[axes[0]][corner][lane] - ray->exact_origin[axes[0]];
-    double y = leaf->corners[axes[1]][corner][lane] - ray->exact_origin[axes[1]];
-    double z = leaf->corners[axes[2]][corner][lane] - ray->exact_origin[axes[2]];
-    return (dvec3){x * direction[axes[2]] - z * direction[axes[0]],
-                   y * direction[axes[2]] - z * direction[axes[1]], z};
+    return (dvec3){v[ray->axes[0]], v[ray->axes[1]], v[ray->axes[2]]};
 }
 
-/* Whether the ray's whole line crosses the triangle. `crossing` is written either way. */
-STILL_INLINE bool triangle_cross(const triangle_ray *ray, const triangle_leaf *leaf, uint32_t lane,
-                                 triangle_crossing *crossing)
+STILL_INLINE dvec3 relative_corner(const triangle_ray *ray, const triangle_leaf *leaf,
+                                   uint32_t lane, int corner)
 {
-    dvec3 a = shear_corner(ray, leaf, lane, 0);
-    dvec3 b = shear_corner(ray, leaf, lane, 1);
-    dvec3 c = shear_corner(ray, leaf, lane, 2);
-    dvec3 first = {b.x * c.y, c.x * a.y, a.x * b.y};
-    dvec3 weights = dvec3_sub(first, (dvec3){b.y * c.x, c.y * a.x, a.y * b.x});
-    double area = weights.x + weights.y + weights.z;
+    const uint32_t *axes = ray->axes;
+    dvec3 point = {leaf->corners[axes[0]][corner][lane], leaf->corners[axes[1]][corner][lane],
+                   leaf->corners[axes[2]][corner][lane]};
+    return dvec3_sub(point, in_ray_order(ray, ray->exact_origin));
+}
 
-    /* Seen almost edge on, the weights are mostly rounding, and would put the crossing outside the
-     * triangle's box. */
-    if (STILL_UNLIKELY(fabs(area) <= 0x1p-28 * dvec3_max_abs(first))) {
-        weights = (dvec3){still_difference_of_products(b.x, c.y, b.y, c.x),
-                          still_difference_of_products(c.x, a.y, c.y, a.x),
-                          still_difference_of_products(a.x, b.y, a.y, b.x)};
-        area = weights.x + weights.y + weights.z;
-        if (area == 0) {
-            *crossing = (triangle_crossing){0};
-            return false;
-        }
-    }
+STILL_INLINE relative_triangle triangle_relative_to(const triangle_ray *ray,
+                                                    const triangle_leaf *leaf, uint32_t lane)
+{
+    return (relative_triangle){relative_corner(ray, leaf, lane, 0),
+                               relative_corner(ray, leaf, lane, 1),
+                               relative_corner(ray, leaf, lane, 2)};
+}
+
+/* Nothing is divided, so a ray through a corner or an edge gives an exact zero. */
+STILL_INLINE dvec3 shear_corner(dvec3 corner, dvec3 direction)
+{
+    return (dvec3){corner.x * direction.z - corner.z * direction.x,
+                   corner.y * direction.z - corner.z * direction.y, corner.z};
+}
+
+typedef struct triangle_crossing {
+    double t;            /* in lengths of the ray's direction */
+    double u, v;         /* the weights of the second and third corner */
+    double least_weight; /* negative or NaN if the ray's line misses */
+    double facing;       /* positive for a back face */
+    /* Not positive if the triangle is seen almost edge on. The weights are then mostly rounding,
+     * which could put the crossing outside the triangle's box, so it must be crossed `carefully`.
+     */
+    double certainty;
+} triangle_crossing;
+
+/* It has no branch, so that a loop over the rays of a packet is vectorised. */
+STILL_INLINE triangle_crossing cross_relative(relative_triangle corners, dvec3 direction,
+                                              bool carefully)
+{
+    dvec3 a = shear_corner(corners.a, direction);
+    dvec3 b = shear_corner(corners.b, direction);
+    dvec3 c = shear_corner(corners.c, direction);
+    dvec3 first = {b.x * c.y, c.x * a.y, a.x * b.y};
+    dvec3 weights = carefully ? (dvec3){still_difference_of_products(b.x, c.y, b.y, c.x),
+                                        still_difference_of_products(c.x, a.y, c.y, a.x),
+                                        still_difference_of_products(a.x, b.y, a.y, b.x)}
+                              : dvec3_sub(first, (dvec3){b.y * c.x, c.y * a.x, a.y * b.x});
+    double area = weights.x + weights.y + weights.z;
 
     /* An origin on the triangle must give 0, not a rounding error of either sign. */
     dvec3 depths = dvec3_mul(weights, (dvec3){a.z, b.z, c.z});
     double depth = depths.x + depths.y + depths.z;
-    depth = STILL_UNLIKELY(fabs(depth) <= 0x1p-40 * dvec3_max_abs(depths)) ? 0 : depth;
+    depth = fabs(depth) > 0x1p-40 * dvec3_max_abs(depths) ? depth : 0;
 
-    double speed = ray->exact_direction[ray->axes[2]];
-    double inverse = 1 / (area * speed);
-    double share = inverse * speed;
-    *crossing =
-        (triangle_crossing){depth * inverse, weights.y * share, weights.z * share, inverse > 0};
-    return double_min(double_min(weights.x * share, crossing->u), crossing->v) >= 0;
+    /* With no area, as for a ray in the plane, t comes out infinite or NaN: beyond any reach. */
+    double inverse = 1 / (area * direction.z);
+    dvec3 shares = dvec3_scale(weights, inverse * direction.z);
+    return (triangle_crossing){.t = depth * inverse,
+                               .u = shares.y,
+                               .v = shares.z,
+                               .least_weight = double_min(double_min(shares.x, shares.y), shares.z),
+                               .facing = inverse,
+                               .certainty = fabs(area) - 0x1p-28 * dvec3_max_abs(first)};
+}
+
+static STILL_NOINLINE triangle_crossing cross_carefully(const triangle_ray *ray,
+                                                        const triangle_leaf *leaf, uint32_t lane)
+{
+    return cross_relative(triangle_relative_to(ray, leaf, lane),
+                          in_ray_order(ray, ray->exact_direction), true);
+}
+
+STILL_INLINE triangle_crossing triangle_cross(const triangle_ray *ray, const triangle_leaf *leaf,
+                                              uint32_t lane)
+{
+    triangle_crossing crossing = cross_relative(triangle_relative_to(ray, leaf, lane),
+                                                in_ray_order(ray, ray->exact_direction), false);
+    return STILL_LIKELY(crossing.certainty > 0) ? crossing : cross_carefully(ray, leaf, lane);
+}
+
+/* In metres, for a direction of that `length`, and never -0. */
+STILL_INLINE float crossing_distance(triangle_crossing crossing, float length)
+{
+    return (float)(crossing.t * length) + 0.0f;
 }
 
 /* Of any length, on the side from which the corners run counter-clockwise. */

@@ -1,0 +1,41 @@
+/* A batch as its two walks see it: the interleaved one, and the packet for beams. Kernels only. */
+#ifndef LIB_SCENE_RAY_PACKET_H
+#define LIB_SCENE_RAY_PACKET_H
+
+#include "lib/scene/ray/bodies.h"
+
+enum {
+    PACKET_SIZE = LANE_COUNT * LANE_COUNT
+};
+
+/* The caller's arrays: rays and hits, or for FIND_ANY lines and their answers. */
+typedef struct batch {
+    probe_goal goal;
+    const void *queries;
+    void *answers;
+} batch;
+
+/* `goal` is the batch's own, as a constant. */
+STILL_INLINE still_status probe_from_batch(probe *p, const batch *b, size_t index, probe_goal goal)
+{
+    if (goal == FIND_ANY)
+        return probe_from_line(p, (const still_line *)b->queries + index, index,
+                               (bool *)b->answers + index);
+    p->goal = FIND_NEAREST;
+    p->answer.hit = (still_hit *)b->answers + index;
+    hit_clear(p->answer.hit);
+    return probe_from_ray(p, (const still_ray *)b->queries + index, index);
+}
+
+/* Unless it is PACKET_DONE, the queries are still to be answered. */
+typedef enum packet_result {
+    PACKET_DONE,
+    PACKET_NOT_A_BEAM,
+    PACKET_TOO_DENSE, /* the scene is finer than the beam, so its rays shared too little */
+} packet_result;
+
+/* Tries PACKET_SIZE queries as one beam. The filter has no callback, and no linear scan. */
+typedef packet_result trace_packet_function(tracer *t, const batch *all, size_t first);
+STILL_ISA_DECLARE(trace_packet_function, still_trace_packet);
+
+#endif
