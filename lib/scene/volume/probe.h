@@ -105,13 +105,12 @@ typedef struct region {
 STILL_INLINE void region_aim(region *r, const probe *p, still_vec3 centre, still_vec3 half,
                              still_vec3 rounding, still_vec3 direction)
 {
-    if (p->sweeping) {
+    r->low = vec3_sub(centre, half);
+    r->high = vec3_add(centre, half);
+    r->ray = (slab_ray){0};
+    if (p->sweeping)
         slab_ray_aim(&r->ray, quad_from_vec3(centre), quad_from_vec3(direction),
                      quad_from_vec3(vec3_add(half, rounding)));
-    } else {
-        r->low = vec3_sub(centre, half);
-        r->high = vec3_add(centre, half);
-    }
 }
 
 STILL_INLINE void region_of_world(region *r, const probe *p)
@@ -175,14 +174,12 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
 
 /* Offers every body that may be within the limit, unfiltered. Levels come last: a body that stands
  * on one is the cheaper way to a short limit. */
-STILL_INLINE void probe_scene(probe *p, const scene *in,
-                              void (*offer)(probe *p, const body_record *record))
+STILL_INLINE void probe_region(probe *p, const region *r, const scene *in,
+                               void (*offer)(probe *p, const body_record *record))
 {
-    region r;
-    region_of_world(&r, p);
     for (const scene_tier *tier = in->tiers; tier != in->tiers + in->tier_count; tier++) {
         uint32_t base = probe_enter(p, p->linear ? TREE_END : tier->root);
-        for (tree_ref ref; (ref = probe_next(p, &r, tier->tree, base, true)) != TREE_END;)
+        for (tree_ref ref; (ref = probe_next(p, r, tier->tree, base, true)) != TREE_END;)
             offer(p, tree_at(tier->tree, ref));
         for (uint32_t i = 0; p->linear && i < tier->record_count && !probe_has_stopped(p); i++)
             offer(p, &tier->records[i]);
@@ -190,6 +187,14 @@ STILL_INLINE void probe_scene(probe *p, const scene *in,
     for (uint32_t i = 0; !p->linear && i < in->tier_count && !probe_has_stopped(p); i++)
         if (in->tiers[i].level)
             offer(p, in->tiers[i].level);
+}
+
+STILL_INLINE void probe_scene(probe *p, const scene *in,
+                              void (*offer)(probe *p, const body_record *record))
+{
+    region r;
+    region_of_world(&r, p);
+    probe_region(p, &r, in, offer);
 }
 
 STILL_INLINE bool request_sees(const volume_request *request, const body_record *record)

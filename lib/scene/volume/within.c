@@ -54,9 +54,12 @@ bool STILL_ISA_NAME(still_records_within)(const search *s, still_bounds box, rec
 {
     box_probe self;
     box_probe_begin(&self, box, search_has_flag(s, STILL_LINEAR_SCAN), context);
+    /* An unused lane of a node is infinitely far only from a finite box. */
+    box.min = vec3_max(box.min, (still_vec3){-FLT_MAX, -FLT_MAX, -FLT_MAX});
+    box.max = vec3_min(box.max, (still_vec3){FLT_MAX, FLT_MAX, FLT_MAX});
     self.search = s;
     self.visit_record = visit;
-    probe_scene(&self.probe, s->scene, pass_record_on);
+    probe_region(&self.probe, &(region){.low = box.min, .high = box.max}, s->scene, pass_record_on);
     probe_add_work(&self.probe, s);
     return !probe_has_stopped(&self.probe);
 }
