@@ -134,10 +134,10 @@ STILL_API still_status still_snapshot_diff(const still_snapshot *before,
 
 /**
  * The world part of the way from one capture to another, for lag compensation and for picking what
- * a renderer drew. Positions move in a straight line, and rotations by the shorter arc (a
- * normalised linear blend). Everything else happens on arrival, at `fraction` 1: until then an
- * added body is absent, a removed or teleported one stays where it was, and shapes, materials,
- * flags and the tick are those of `from`. The time is blended.
+ * a renderer drew. Positions move in a straight line, and rotations at an even speed along the
+ * shorter arc. Everything else happens on arrival, at `fraction` 1: until then an added body is
+ * absent, a removed, disabled or teleported one stays where it was, and shapes, materials, flags
+ * and the tick are those of `from`. The time is blended.
  *
  * It allocates from the world's allocator, in proportion to the edits between the two. Its owners
  * are its own, and resolve in the world.

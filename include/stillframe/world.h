@@ -103,7 +103,11 @@ STILL_API void still_world_destroy(still_world *world);
 /** Why the world's last failed call failed; empty if none has. It lasts until the next failure. */
 STILL_API const char *still_world_error(const still_world *world);
 
-/** Gives back the memory that is kept for later captures, and that of released snapshots. */
+/**
+ * Gives back the memory that is kept for later captures, that of released snapshots, and geometry
+ * that only removed bodies used. It may rebuild the index to do so, so call it between levels, not
+ * in each frame. Accepts NULL.
+ */
 STILL_API void still_world_trim(still_world *world);
 
 /**

@@ -22,7 +22,7 @@ typedef struct tier {
     uint32_t count;    /* walked.record_count, and then any that no query can find */
     uint32_t capacity; /* of records */
     roster *roster;
-    uint64_t newest; /* no record was born later */
+    uint64_t oldest, newest; /* no record was born outside these serials */
     /* In a resting tier: the latest birth among each BIRTH_FAN records, then among each BIRTH_FAN
      * of those, and so on. It lets a diff skip what is old. */
     uint64_t *births;

@@ -155,9 +155,7 @@ still_status still_world_remove(still_world *world, still_body body)
     if (status != STILL_OK)
         return status;
     still_world_vacate(world, body.slot, body.generation);
-    /* A slot that has had every generation is never used again. */
-    if (body.generation != UINT32_MAX)
-        world->free_slots[world->free_count++] = body.slot;
+    world_offer_slot(world, body.slot, body.generation);
     return world_announce(world, body.slot, EDIT_REMOVED);
 }
 

@@ -1,4 +1,4 @@
 sources += files(
-  'edits.c', 'merge.c', 'poses.c', 'schedule.c', 'seal.c', 'stage.c', 'timeline.c', 'view.c',
-  'world.c',
+  'edits.c', 'merge.c', 'poses.c', 'saved.c', 'schedule.c', 'seal.c', 'stage.c', 'timeline.c',
+  'view.c', 'world.c',
 )

@@ -28,12 +28,16 @@ static bool may_merge(const body_store *store, uint32_t number)
            number != store->last_shelf;
 }
 
+static bool has_many_holes(const shelf *s)
+{
+    return s->tier->count - s->live > s->tier->count / 4 + TREE_WIDTH;
+}
+
 static bool needs_rebuilding(const body_store *store, const shelf *s)
 {
     const tier *t = s->tier;
     bool has_rested = !t->births && t->count > SMALL_TIER && store->serial - t->newest > PATIENCE;
-    return has_rested || t->count - s->live > t->count / 4 + TREE_WIDTH ||
-           s->dead_geometry > t->block.size / 4;
+    return has_rested || has_many_holes(s) || s->dead_geometry > t->block.size / 4;
 }
 
 /* A bit for each shelf of the next merge, or 0. */
@@ -116,4 +120,19 @@ bool still_schedule_make_room(still_world *world)
             return false;
     }
     return true;
+}
+
+void still_schedule_finish(still_world *world)
+{
+    body_store *store = world->store;
+    for (uint32_t i = store->merge_count; i-- > 0;)
+        advance(world, i, SIZE_MAX);
+    uint32_t wasteful = 0;
+    for (uint32_t i = 0; i < store->tier_count; i++) {
+        const shelf *s = &store->shelves[store->order[i]];
+        if (s->use == SHELF_IDLE && (s->dead_geometry > 0 || has_many_holes(s)))
+            wasteful |= 1u << store->order[i];
+    }
+    if (start(world, wasteful))
+        advance(world, store->merge_count - 1, SIZE_MAX);
 }

@@ -52,14 +52,17 @@ static void absorb(still_world *world, uint32_t number)
 {
     const shelf *s = &world->store->shelves[number];
     const body_record *records = s->tier->records;
+    tier *stage = world->store->stage;
     uint32_t first = s->tier->count;
     for (uint32_t found = 0; found < s->live;) {
         first--;
         found += world->slots[records[first].slot].at == location_of(number, first);
     }
     for (uint32_t i = first; s->live > 0; i++) {
-        if (world->slots[records[i].slot].at == location_of(number, i))
-            stage_copy(world, records[i].slot);
+        if (world->slots[records[i].slot].at != location_of(number, i))
+            continue;
+        stage_copy(world, records[i].slot);
+        stage->oldest = records[i].born < stage->oldest ? records[i].born : stage->oldest;
     }
 }
 
@@ -137,14 +140,11 @@ static void drop_deserted(still_world *world)
     }
 }
 
-/* The merges keep the list far shorter, unless they have long found no memory. */
-static bool make_room(still_world *world)
+/* Lets tiers go while edits are staged. */
+static void detach_stage(still_world *world)
 {
     body_store *store = world->store;
-    if (STILL_LIKELY(store->tier_count < TIER_LIMIT))
-        return true;
-    /* Tiers will go whose geometry staged records borrow. */
-    for (uint32_t i = 0; i < store->stage->count; i++) {
+    for (uint32_t i = 0; i < staged_count(store); i++) {
         body_record *record = &store->stage->records[i];
         if (record->placed.geometry && !record->owns_geometry) {
             still_geometry_retain(record->placed.geometry);
@@ -152,9 +152,17 @@ static bool make_room(still_world *world)
             store->owning++;
         }
     }
-    store->repeats = false;
+    store->repeats = store->view_is_current = false;
     still_stage_mark_departures(world);
     drop_deserted(world);
+}
+
+/* The merges keep the list far shorter, unless they have long found no memory. */
+static bool make_room(still_world *world)
+{
+    if (STILL_LIKELY(world->store->tier_count < TIER_LIMIT))
+        return true;
+    detach_stage(world);
     return still_schedule_make_room(world);
 }
 
@@ -198,12 +206,31 @@ bool still_world_seal(still_world *world, tier_list *sealed)
 {
     body_store *store = world->store;
     store->view_is_current = false;
-    if (staged_count(store) > 0 &&
-        !(store->tier_count > 0 ? freeze_stage(world) : load_stage(world)))
+    if (staged_count(store) == 0)
+        still_schedule_merges(world, 0, 0);
+    else if (!(store->pool.keeps ? freeze_stage(world) : load_stage(world)))
         return false;
     still_list_tiers(world, sealed);
     store->serial++;
     if (store->stage)
         store->stage->newest = store->serial;
     return true;
+}
+
+void still_world_trim(still_world *world)
+{
+    if (!world)
+        return;
+    body_store *store = world->store;
+    world->observer->reclaim(world);
+    if (store->stage && store->stage->count == 0) {
+        still_shelf_clear(world, store->stage_shelf);
+        close_stage(store);
+    }
+    still_pool_give(&store->pool, store->scratch);
+    store->scratch = NULL;
+    store->scratch_capacity = store->live.covered = 0;
+    detach_stage(world);
+    still_schedule_finish(world);
+    still_pool_drain(&store->pool);
 }

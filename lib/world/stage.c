@@ -34,6 +34,7 @@ bool still_stage_resize(still_world *world, uint32_t capacity)
         return false;
     if (old) {
         stage->count = old->count;
+        stage->oldest = old->oldest;
         memcpy(stage->records, old->records, old->count * sizeof *old->records);
         still_tier_release(old, &store->pool);
         store->shelves[store->stage_shelf].tier = stage;
@@ -41,6 +42,7 @@ bool still_stage_resize(still_world *world, uint32_t capacity)
     } else {
         store->stage_shelf = still_shelf_claim(world, stage, SHELF_STAGE);
         store->repeats = store->only_poses = true;
+        stage->oldest = store->serial;
     }
     stage->newest = store->serial;
     store->stage = stage;
@@ -123,7 +125,7 @@ void still_stage_place(still_world *world, body_record *staged, const placed_sha
     } else if (old && old != placed->geometry) {
         /* The fewer that share it, the likelier it is that only the tier keeps it now. */
         size_t sharers = atomic_load_explicit(&old->references, memory_order_relaxed);
-        store->shelves[location_shelf(staged->source)].dead_geometry += old->bytes / sharers;
+        store->shelves[location_shelf(staged->source)].dead_geometry += old->bytes / sharers + 1;
     }
     staged->placed = *placed;
     staged->owns_geometry = placed->geometry != NULL;

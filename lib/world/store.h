@@ -90,6 +90,20 @@ STILL_INLINE bool is_staged(const still_world *world, uint32_t slot)
     return location_shelf(world->slots[slot].at) == world->store->stage_shelf;
 }
 
+/* memcpy, for arrays that are NULL while they are empty. */
+STILL_INLINE void copy_bytes(void *to, const void *from, size_t bytes)
+{
+    if (bytes > 0)
+        memcpy(to, from, bytes);
+}
+
+/* Lets the next body have a free slot, unless that has had every generation. */
+STILL_INLINE void world_offer_slot(still_world *world, uint32_t slot, uint32_t last_generation)
+{
+    if (last_generation != UINT32_MAX)
+        world->free_slots[world->free_count++] = slot;
+}
+
 /* ---- world.c: the first two need room on the stage, and for the slot ---- */
 
 /* Frees a slot, which remembers this generation. */
@@ -205,6 +219,10 @@ void still_schedule_merges(still_world *world, uint32_t changed, uint32_t settle
 
 /* Merges at once until there is room for another tier. False when out of memory. */
 bool still_schedule_make_room(still_world *world);
+
+/* Ends all merges, and rebuilds the tiers that keep much for bodies that have left, as far as the
+ * memory allows. */
+void still_schedule_finish(still_world *world);
 
 STILL_INLINE void list_add_tier(tier_list *list, tier *added)
 {

@@ -77,23 +77,6 @@ void still_world_free(still_world *world)
     still_deallocate(&allocator, world, 1, sizeof *world);
 }
 
-void still_world_trim(still_world *world)
-{
-    if (!world)
-        return;
-    body_store *store = world->store;
-    world->observer->reclaim(world);
-    if (store->stage && store->stage->count == 0) {
-        still_shelf_clear(world, store->stage_shelf);
-        store->stage = NULL;
-        store->stage_shelf = 0;
-    }
-    still_pool_give(&store->pool, store->scratch);
-    store->scratch = NULL;
-    store->scratch_capacity = store->live.covered = 0;
-    still_pool_drain(&store->pool);
-}
-
 const char *still_world_error(const still_world *world)
 {
     return world ? world->error.message : "the world is NULL";
@@ -121,12 +104,6 @@ still_status still_world_check_body(const still_world *world, still_body body)
                       (unsigned)body.generation, (unsigned)body.slot);
 }
 
-static void move_array(void *to, const void *from, size_t bytes)
-{
-    if (from)
-        memcpy(to, from, bytes);
-}
-
 still_status still_world_reserve_slots(still_world *world, size_t count)
 {
     if (count > STILL_MAX_BODIES)
@@ -146,9 +123,9 @@ still_status still_world_reserve_slots(still_world *world, size_t count)
     }
     uint32_t *free_slots = (uint32_t *)(slots + capacity);
     uint8_t *motions = (uint8_t *)(free_slots + capacity);
-    move_array(slots, world->slots, used * sizeof *slots);
-    move_array(free_slots, world->free_slots, world->free_count * sizeof *free_slots);
-    move_array(motions, world->motions, used);
+    copy_bytes(slots, world->slots, used * sizeof *slots);
+    copy_bytes(free_slots, world->free_slots, world->free_count * sizeof *free_slots);
+    copy_bytes(motions, world->motions, used);
     still_deallocate(&world->allocator, world->slots, old_capacity, SLOT_BYTES);
     world->slots = slots;
     world->free_slots = free_slots;

@@ -18,7 +18,7 @@ static void dispose(held_snapshot *held, block_pool *pool)
 {
     capture_home *home = held->home;
     const still_snapshot *base = held->base;
-    for (uint32_t i = base ? base->list->count : 0; i < held->list.count; i++)
+    for (uint32_t i = borrowed_tiers(held); i < held->list.count; i++)
         still_tier_release(held->list.tiers[i], pool);
     still_pool_give(pool, held);
     still_snapshot_release(base);

@@ -51,6 +51,12 @@ STILL_INLINE held_snapshot *held_of(const still_snapshot *snapshot)
     return (held_snapshot *)((const char *)snapshot - offsetof(held_snapshot, snapshot));
 }
 
+/* How many of its tiers, from the first, it has no reference to. */
+STILL_INLINE uint32_t borrowed_tiers(const held_snapshot *held)
+{
+    return held->base ? held->list.count - 1 : 0;
+}
+
 /* Gives `held`, whose list is set, its first reference. The caller fills in the rest. */
 still_snapshot *still_snapshot_begin(held_snapshot *held, capture_home *home, snapshot_kind kind);
 

@@ -187,7 +187,7 @@ still_snapshot_memory still_snapshot_measure(const still_snapshot *snapshot)
     if (!snapshot)
         return memory;
     const held_snapshot *held = snapshot->world ? NULL : held_of(snapshot);
-    uint32_t borrowed = !held ? snapshot->list->count : held->base ? held->base->list->count : 0;
+    uint32_t borrowed = held ? borrowed_tiers(held) : snapshot->list->count;
     memory.own_bytes = held ? held->block.size : 0;
     memory.tier_count = snapshot->scene.tier_count;
     for (uint32_t i = 0; i < snapshot->list->count; i++) {

@@ -1,1 +1,1 @@
-sources += files('capture.c', 'inspect.c')
+sources += files('blend.c', 'capture.c', 'diff.c', 'inspect.c', 'revive.c')
