@@ -17,9 +17,12 @@ enum {
     BIN_COUNT = 32,
 };
 
+/* Added to areas, so that fewer nodes are better even where boxes have none. */
+#define LEAST_AREA 0x1p-100f
+
 /* A leaf is a group of up to eight items: one leaf of a mesh, or else lanes of a node. */
 typedef struct binary_node {
-    alignas(32) still_vec3 min;
+    still_vec3 min;
     uint32_t first; /* item; or child, which the other follows */
     still_vec3 max;
     unsigned count : 4;  /* of items; 0 in an inner node */
@@ -27,6 +30,11 @@ typedef struct binary_node {
     /* For each number of lanes from 2 to 8, three bits: how many of them go to the first child, or
      * 0 if it is cheaper to be a node in one lane. */
     unsigned shares : 21;
+    union {
+        uint32_t parent; /* while subtrees are moved */
+        float contents;  /* from pricing on: the summed areas of the items below */
+    };
+    float effort; /* the summed areas of all that a ray may have to test, itself included */
 } binary_node;
 
 /* Items that are yet to be split. They lie in one of the two halves of quality_build.items, and a
@@ -37,13 +45,18 @@ typedef struct split_task {
     uint32_t room_begin, room_end; /* from the start of a half; more than `count` allows clipping */
 } split_task;
 
+/* The task's room in the half that its items are not in. */
+typedef struct destination {
+    uint32_t begin, end;
+} destination;
+
 typedef enum split_phase {
     PHASE_MEASURE,
     PHASE_BIN,
     PHASE_MOVE,
 } split_phase;
 
-/* A box as (-min, 0, max, pad), so that a union is one maximum. */
+/* A box as (-min, 0, max, 0), so that a union is one maximum. */
 typedef struct packed_box {
     alignas(32) float parts[8];
 } packed_box;
@@ -52,6 +65,7 @@ typedef struct packed_box {
 typedef struct split_choice {
     float cost;
     uint32_t key, bin;
+    float areas[2]; /* of the two sides */
 } split_choice;
 
 /* One thread's tasks, and how far it is with the top one. */
@@ -61,6 +75,7 @@ typedef struct splitter {
     packed_box box;
     float key_low[KEY_COUNT], key_high[KEY_COUNT];
     split_choice choice;
+    uint32_t bin_count;
     split_phase phase;
     uint32_t done;       /* items that this phase has seen */
     uint32_t moved_left; /* of those */
@@ -110,12 +125,22 @@ struct quality_build {
     binary_node *nodes;              /* the root first */
     /* Threads race for these numbers, so nothing in the finished tree may depend on them. */
     _Atomic uint32_t nodes_used;
+    float leaf_toll; /* the area that one more leaf must save to be worth its memory */
     const quality_triangles *triangles; /* NULL when the items are boxes */
 };
 
 STILL_INLINE still_bounds binary_bounds(const binary_node *node)
 {
     return (still_bounds){node->min, node->max};
+}
+
+/* Sets an inner node from its children. */
+STILL_INLINE void binary_refit(binary_node *node, const binary_node children[2])
+{
+    node->min = vec3_min(children[0].min, children[1].min);
+    node->max = vec3_max(children[0].max, children[1].max);
+    uint32_t heights[2] = {children[0].height, children[1].height};
+    node->height = 1 + (heights[0] > heights[1] ? heights[0] : heights[1]);
 }
 
 STILL_INLINE void spend(size_t *budget, size_t work)
@@ -135,6 +160,9 @@ STILL_INLINE void splitter_start(splitter *state, split_task task)
  * its two parts, or by nothing if it became a leaf. */
 typedef void split_function(quality_build *build, splitter *state, size_t *budget);
 STILL_ISA_DECLARE(split_function, still_quality_split);
+
+/* Between splitting and pricing, for triangles. */
+void still_quality_reinsert(quality_build *build);
 
 /* Each is true when it has finished. Without an output, the second only counts. */
 bool still_quality_price(quality_build *build, size_t *budget);

@@ -10,20 +10,29 @@ enum {
     WORK_PER_WRITTEN_NODE = 64,
 };
 
-/* The constant makes fewer nodes better even where boxes have no area. */
 static float node_cost(const binary_node *node)
 {
-    return bounds_area(binary_bounds(node)) + 0x1p-100f;
+    return bounds_area(binary_bounds(node)) + LEAST_AREA;
+}
+
+static still_bounds item_bounds(const quality_item *item)
+{
+    return (still_bounds){item->min, item->max};
 }
 
 /* A group of boxes is a node of its own, unless its parent has a lane for each. */
 static lane_costs price_leaf(const quality_build *build, binary_node *leaf)
 {
+    float as_node = node_cost(leaf), contents = 0;
+    for (uint32_t i = 0; i < leaf->count; i++)
+        contents += bounds_area(item_bounds(&build->items[leaf->first + i]));
+    leaf->contents = contents;
+    leaf->effort = build->triangles ? as_node : as_node + contents;
+
     lane_costs price = {{0}};
     if (build->triangles)
         return price;
     leaf->height = LEVELS_PER_NODE;
-    float as_node = node_cost(leaf);
     for (uint32_t lanes = 1; lanes <= TREE_WIDTH; lanes++)
         price.costs[lanes - 1] = lanes < leaf->count ? as_node : 0;
     return price;
@@ -32,11 +41,9 @@ static lane_costs price_leaf(const quality_build *build, binary_node *leaf)
 static lane_costs price_inner(binary_node *node, const binary_node children[2],
                               const lane_costs prices[2])
 {
-    still_bounds box = bounds_union(binary_bounds(&children[0]), binary_bounds(&children[1]));
-    node->min = box.min;
-    node->max = box.max;
-    uint32_t heights[2] = {children[0].height, children[1].height};
-    node->height = 1 + (heights[0] > heights[1] ? heights[0] : heights[1]);
+    binary_refit(node, children);
+    node->contents = children[0].contents + children[1].contents;
+    node->effort = children[0].effort + children[1].effort + node_cost(node) / LEVELS_PER_NODE;
 
     lane_costs price;
     uint32_t shares = 0;
@@ -82,6 +89,7 @@ bool still_quality_price(quality_build *build, size_t *budget)
 typedef struct child {
     still_bounds box;
     uint32_t source; /* a binary node, or an item that is a box */
+    float promise;   /* the chance that it blocks a ray, for the work of finding out */
     bool is_leaf;
 } child;
 
@@ -104,28 +112,32 @@ static void gather(const quality_build *build, uint32_t source, uint32_t lanes, 
         }
     }
     if (build->triangles || node->count == 0 || node->count > lanes) {
-        bool is_leaf = build->triangles && node->count > 0;
-        into->children[into->count++] = (child){binary_bounds(node), source, is_leaf};
+        float effort = node->effort + (node->count == 0 ? node_cost(node) : 0);
+        into->children[into->count++] =
+            (child){binary_bounds(node), source, node->contents / effort,
+                    build->triangles && node->count > 0};
         return;
     }
-    for (uint32_t i = node->first; i < node->first + node->count; i++)
-        into->children[into->count++] =
-            (child){{build->items[i].min, build->items[i].max}, i, true};
+    for (uint32_t i = node->first; i < node->first + node->count; i++) {
+        /* A lone box promises 1, more than any node of boxes; larger ones get the edge. */
+        still_bounds box = item_bounds(&build->items[i]);
+        into->children[into->count++] = (child){box, i, 1 + bounds_area(box), true};
+    }
 }
 
-/* Walks that stop at any hit try the highest lane first, so the likeliest blocker goes there. */
+/* Walks that stop at any hit try the highest lane first, so the most promising child goes there. */
 static void choose_lanes(const family *of, uint32_t lanes[TREE_WIDTH])
 {
-    uint32_t keys[TREE_WIDTH];
-    for (uint32_t i = 0; i < TREE_WIDTH; i++)
-        keys[i] = UINT32_MAX;
-    for (uint32_t i = 0; i < of->count; i++)
-        keys[i] = (float_bits(fabsf(bounds_area(of->children[i].box))) & ~(TREE_WIDTH - 1u)) | i;
+    int32_t keys[TREE_WIDTH];
     for (uint32_t i = 0; i < TREE_WIDTH; i++) {
+        keys[i] = INT32_MAX;
         lanes[i] = 0;
-        for (uint32_t j = 0; j < TREE_WIDTH; j++)
-            lanes[i] += keys[j] < keys[i];
     }
+    for (uint32_t i = 0; i < of->count; i++)
+        keys[i] = (int32_t)((float_bits(of->children[i].promise) & (INT32_MAX - 7u)) | i);
+    for (uint32_t other = 0; other < of->count; other++)
+        for (uint32_t i = 0; i < TREE_WIDTH; i++)
+            lanes[i] += keys[other] < keys[i];
 }
 
 static tree_ref write_leaf(const quality_build *build, const quality_output *output,

@@ -1,2 +1,2 @@
-sources += files('box_index.c', 'collapse.c', 'quality.c')
-kernels += files('box_walks.c', 'split.c')
+sources += files('box_index.c', 'collapse.c', 'quality.c', 'reinsert.c')
+kernels += files('box_walks.c', 'cut.c', 'cut_search.c', 'split.c')

@@ -33,6 +33,7 @@ static quality_build *lay_out(void *scratch, uint32_t capacity, const quality_tr
     build->items = (quality_item *)(build + 1);
     build->nodes = (binary_node *)(build->items + 2 * (size_t)capacity);
     build->triangles = triangles;
+    build->leaf_toll = LEAST_AREA;
     return build;
 }
 
@@ -146,12 +147,26 @@ static void split_spread(quality_build *build, const still_executor *executor)
     build->splitter.task_count = 0;
 }
 
+/* The area of a typical item's box. Widths are averaged, so that one huge item counts for little.
+ */
+static float typical_area(const quality_build *build)
+{
+    double widths = 0;
+    for (uint32_t i = 0; i < build->count; i++)
+        widths += sqrtf(bounds_area((still_bounds){build->items[i].min, build->items[i].max}));
+    double mean = widths / build->count;
+    return (float)(mean * mean);
+}
+
 void still_quality_plan_triangles(quality_build *build, const still_executor *executor)
 {
     start(build, build->triangles->count);
-    if (executor && build->count > 0)
-        split_spread(build, executor);
     size_t budget = QUALITY_UNLIMITED;
+    if (build->count > 0) {
+        build->leaf_toll = float_max(typical_area(build), LEAST_AREA);
+        split_spread(build, executor);
+        still_quality_reinsert(build);
+    }
     still_quality_plan(build, &budget);
 }
 

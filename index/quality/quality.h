@@ -53,7 +53,7 @@ enum {
     QUALITY_WORK_PER_ITEM = 64
 };
 
-/* About 140 bytes for each item, and 16 KiB. SIZE_MAX, which no allocator grants, on overflow. */
+/* About 145 bytes for each item, and 16 KiB. SIZE_MAX, which no allocator grants, on overflow. */
 size_t still_quality_scratch_size(uint32_t count);
 
 /* `scratch` is aligned to 64 bytes, and stays where it is until the build ends. Constant time. */

@@ -1,17 +1,32 @@
 /* Splits items in two where the surface area heuristic is least, a little at a time. */
-#include "index/quality/packed.h"
+#include "index/quality/cut.h"
 
 enum {
     /* Up to this many items get a bin each, so that every split of their order is tried. */
-    RANKED_COUNT = BIN_COUNT,
+    RANKED_COUNT = 24,
+    /* More get this many bins, and one more for every so many items. */
+    LEAST_BINS = 6,
+    ITEMS_PER_BIN = 16,
     /* In units of budget. */
     WORK_PER_BINNED_ITEM = 2,
     WORK_PER_BIN = 3,
     WORK_PER_RANKED_ITEM = 5,
+    /* Room is also the allowance of memory: a leaf may be split only where some is left over. */
+    ROOM_FOR_TWO_LEAVES = 12,
 };
 
 /* What one more lane in a node costs, as a share of a visit. */
-#define LANE_COST 0.15f
+#define LANE_COST 0.1f
+
+/* A cut is looked for only where the sides of a split share this much of the whole area, and this
+ * many times the toll of a leaf. */
+#define LEAST_OVERLAP 0.05f
+#define LEAST_OVERLAP_IN_TOLLS 24
+
+/* A cut may cost a little more than a split. Its sides do not overlap, so a ray that hits in the
+ * first skips the second, which areas alone do not show. */
+#define CUT_BIAS 1.05f
+#define OVERLAP_BIAS 0.3f
 
 static split_task *top_task(splitter *state)
 {
@@ -52,7 +67,8 @@ static void finish_leaf(quality_build *build, splitter *state)
 }
 
 /* Replaces the top task by two, of which only `first` and `count` are set. */
-static void finish_split(quality_build *build, splitter *state, split_task left, split_task right)
+static void finish_split(quality_build *build, splitter *state, split_task left, split_task right,
+                         const float areas[2])
 {
     split_task task = *top_task(state);
     left.node = atomic_fetch_add_explicit(&build->nodes_used, 2, memory_order_relaxed);
@@ -60,11 +76,15 @@ static void finish_split(quality_build *build, splitter *state, split_task left,
     left.depth = right.depth = task.depth + 1;
     build->nodes[task.node] = (binary_node){.first = left.node};
 
-    /* The room between the two is shared by size. */
+    /* Large triangles gain the most from cuts, so the room between the two goes by the summed
+     * widths of their items, which this estimates. */
     uint32_t left_end = left.first + left.count;
     uint32_t gap = right.first - left_end;
-    if (gap > 0)
-        left_end += (uint32_t)((uint64_t)gap * left.count / (left.count + right.count));
+    if (gap > 0) {
+        double left_need = sqrt(((double)areas[0] + FLT_MIN) * left.count);
+        double right_need = sqrt(((double)areas[1] + FLT_MIN) * right.count);
+        left_end += (uint32_t)(gap * (left_need / (left_need + right_need)));
+    }
     left.room_begin = task.room_begin;
     left.room_end = right.room_begin =
         left.first < build->capacity ? left_end : left_end - build->capacity;
@@ -81,13 +101,9 @@ static void halve(quality_build *build, splitter *state)
     const split_task *task = top_task(state);
     uint32_t half = (task->count + TREE_WIDTH - 1) / TREE_WIDTH / 2 * TREE_WIDTH;
     finish_split(build, state, (split_task){.first = task->first, .count = half},
-                 (split_task){.first = task->first + half, .count = task->count - half});
+                 (split_task){.first = task->first + half, .count = task->count - half},
+                 (float[]){1, 1});
 }
-
-/* The task's room in the half that its items are not in. */
-typedef struct destination {
-    uint32_t begin, end;
-} destination;
 
 static destination destination_of(const quality_build *build, const split_task *task)
 {
@@ -107,51 +123,48 @@ STILL_INLINE void move_item(quality_item *items, destination *room, const qualit
     room->end -= 1 - goes_left;
 }
 
-static void finish_move(quality_build *build, splitter *state, destination unfilled)
+static void finish_move(quality_build *build, splitter *state, destination unfilled,
+                        const float areas[2])
 {
     destination room = destination_of(build, top_task(state));
     finish_split(build, state,
                  (split_task){.first = room.begin, .count = unfilled.begin - room.begin},
-                 (split_task){.first = unfilled.end, .count = room.end - unfilled.end});
-}
-
-/* Eight items cost the same as one. */
-STILL_INLINE quad group_count(quad item_count)
-{
-    item_count = quad_int_add(item_count, quad_int_splat(TREE_WIDTH - 1));
-    return quad_from_int(quad_shift_right(item_count, (int)lowest_bit(TREE_WIDTH)));
+                 (split_task){.first = unfilled.end, .count = room.end - unfilled.end}, areas);
 }
 
 /* The cheapest split between bins, or one of infinite cost. */
-static split_choice sweep(const splitter *state, uint32_t bin_count, uint32_t item_count)
+static split_choice sweep(const splitter *state, float leaf_toll)
 {
-    float areas[BIN_COUNT][2][KEY_COUNT]; /* of the first i + 1 bins, and of the last i + 1 */
-    lanes front[KEY_COUNT], back[KEY_COUNT];
+    /* Of the first i + 1 bins, and of the last i + 1. */
+    float areas[BIN_COUNT][2][KEY_COUNT], costs[BIN_COUNT][2][KEY_COUNT];
+    uint32_t last = state->bin_count - 1;
+    lanes front[KEY_COUNT], back[KEY_COUNT], sizes = lanes_zero();
     for (int key = 0; key < KEY_COUNT; key++)
         front[key] = back[key] = packed_empty();
-    for (uint32_t i = 0; i + 1 < bin_count; i++) {
+    for (uint32_t i = 0; i < last; i++) {
         for (int key = 0; key < KEY_COUNT; key++) {
             front[key] = lanes_max(front[key], lanes_load(&state->bins[i][key]));
-            back[key] = lanes_max(back[key], lanes_load(&state->bins[bin_count - 1 - i][key]));
+            back[key] = lanes_max(back[key], lanes_load(&state->bins[last - i][key]));
         }
-        lanes_store(areas[i], packed_areas(front, back));
+        sizes = lanes_int_add(sizes, lanes_join(quad_load(state->bin_sizes[i]),
+                                                quad_load(state->bin_sizes[last - i])));
+        lanes area = lanes_add(packed_areas(front, back), lanes_splat(leaf_toll));
+        lanes_store(areas[i], area);
+        lanes_store(costs[i], lanes_mul(area, subtree_weight(sizes)));
     }
 
-    quad least = quad_splat(INFINITY), best_bin = quad_splat(0), on_left = quad_splat(0);
-    for (uint32_t bin = 1; bin < bin_count; bin++) {
-        on_left = quad_int_add(on_left, quad_load(state->bin_sizes[bin - 1]));
-        quad on_right = quad_int_sub(quad_int_splat(item_count), on_left);
-        quad cost =
-            quad_add(quad_mul(quad_load(areas[bin - 1][0]), group_count(on_left)),
-                     quad_mul(quad_load(areas[bin_count - 1 - bin][1]), group_count(on_right)));
+    quad least = quad_splat(INFINITY), best_bin = quad_int_splat(1);
+    for (uint32_t bin = 1; bin <= last; bin++) {
+        quad cost = quad_add(quad_load(costs[bin - 1][0]), quad_load(costs[last - bin][1]));
         best_bin = quad_select(quad_less(cost, least), quad_int_splat(bin), best_bin);
         least = quad_min(cost, least);
     }
     uint32_t bins[KEY_COUNT];
     quad_store(bins, best_bin);
     quad cheapest = quad_least(least);
-    uint32_t key = lowest_bit(quad_bits(quad_equal(least, cheapest)));
-    return (split_choice){quad_first(cheapest), key, bins[key]};
+    uint32_t key = lowest_bit(quad_bits(quad_equal(least, cheapest))), bin = bins[key];
+    return (split_choice){
+        quad_first(cheapest), key, bin, {areas[bin - 1][0][key], areas[last - bin][1][key]}};
 }
 
 /* Maps keys onto the integers below a limit. */
@@ -180,7 +193,7 @@ static void rank(const splitter *state, const quality_item *items, uint32_t coun
     key_scale scale = key_scale_of(state, 1u << 20);
     for (uint32_t i = 0; i < count; i++) {
         quad scaled = scaled_keys(scale, packed_item(&items[i]));
-        scaled = quad_shift_left(scaled, (int)lowest_bit(RANKED_COUNT));
+        scaled = quad_shift_left(scaled, (int)lowest_bit(BIN_COUNT));
         quad_store(keys[i], quad_or(scaled, quad_int_splat(i)));
     }
     quad_store(keys[count], quad_splat(0));
@@ -195,10 +208,63 @@ static void rank(const splitter *state, const quality_item *items, uint32_t coun
     }
 }
 
-static bool is_worth_splitting(const splitter *state, uint32_t count, split_choice choice)
+/* The area that the two sides of the chosen split share, which is what a cut could save. */
+static float overlap(const splitter *state)
 {
-    float area = bounds_area(packed_bounds(lanes_load(&state->box)));
-    return count > TREE_WIDTH || choice.cost < area * (1 - LANE_COST);
+    lanes sides[2] = {packed_empty(), packed_empty()};
+    for (uint32_t bin = 0; bin < state->bin_count; bin++) {
+        lanes *side = &sides[bin >= state->choice.bin];
+        *side = lanes_max(*side, lanes_load(&state->bins[bin][state->choice.key]));
+    }
+    still_bounds shared = packed_bounds(lanes_min(sides[0], sides[1]));
+    return bounds_touch(shared, shared) ? bounds_area(shared) : 0;
+}
+
+static float task_area(const splitter *state)
+{
+    return bounds_area(packed_bounds(lanes_load(&state->box)));
+}
+
+static bool finish_by_cutting(quality_build *build, splitter *state, float leaf_cost)
+{
+    const split_task *task = top_task(state);
+    if (task->room_end - task->room_begin == task->count)
+        return false;
+    float area = task_area(state);
+    float shared = state->choice.cost < INFINITY ? overlap(state) : area;
+    if (!(shared > area * LEAST_OVERLAP && shared > build->leaf_toll * LEAST_OVERLAP_IN_TOLLS))
+        return false;
+    float cost_to_beat =
+        float_min(state->choice.cost * (CUT_BIAS + OVERLAP_BIAS * shared / area), leaf_cost);
+    still_bounds box = packed_bounds(lanes_load(&state->box));
+    cut best = STILL_ISA_PICK(still_quality_find_cut)(build, task, box, cost_to_beat);
+    if (!(best.cost < cost_to_beat))
+        return false;
+
+    destination whole = destination_of(build, task), room = whole;
+    STILL_ISA_PICK(still_quality_cut)(build, task, &best, &room);
+    if (room.begin == whole.begin || room.end == whole.end)
+        return false;
+    finish_move(build, state, room,
+                (float[]){bounds_area(best.boxes[0]), bounds_area(best.boxes[1])});
+    return true;
+}
+
+/* Sweeps the bins. False if something other than that split was better, and has been done. */
+static bool choose_split(quality_build *build, splitter *state)
+{
+    state->choice = sweep(state, build->leaf_toll);
+    bool fits_leaf = top_task(state)->count <= TREE_WIDTH;
+    float leaf_cost = fits_leaf ? task_area(state) * (1 - LANE_COST) + build->leaf_toll : INFINITY;
+    if (finish_by_cutting(build, state, leaf_cost))
+        return false;
+    if (state->choice.cost < leaf_cost)
+        return true;
+    if (fits_leaf)
+        finish_leaf(build, state);
+    else
+        halve(build, state);
+    return false;
 }
 
 static void split_by_rank(quality_build *build, splitter *state)
@@ -215,27 +281,24 @@ static void split_by_rank(quality_build *build, splitter *state)
         quad_store(state->bin_sizes[i], quad_int_splat(1));
     }
 
-    split_choice choice = sweep(state, count, count);
-    if (!is_worth_splitting(state, count, choice)) {
-        finish_leaf(build, state);
-    } else if (choice.cost > 0 && choice.cost < INFINITY) {
-        destination room = destination_of(build, task);
-        for (uint32_t i = 0; i < count; i++)
-            move_item(build->items, &room, &items[i], ranks[i][choice.key] < choice.bin);
-        finish_move(build, state, room);
-    } else if (count > TREE_WIDTH) {
-        halve(build, state);
-    } else {
-        finish_leaf(build, state);
-    }
+    state->bin_count = count;
+    if (!choose_split(build, state))
+        return;
+    destination room = destination_of(build, task);
+    for (uint32_t i = 0; i < count; i++)
+        move_item(build->items, &room, &items[i], ranks[i][state->choice.key] < state->choice.bin);
+    finish_move(build, state, room, state->choice.areas);
 }
 
 static void start_binning(splitter *state)
 {
-    for (int bin = 0; bin < BIN_COUNT; bin++)
+    uint32_t wanted = LEAST_BINS + top_task(state)->count / ITEMS_PER_BIN;
+    state->bin_count = wanted < BIN_COUNT ? wanted : BIN_COUNT;
+    for (uint32_t bin = 0; bin < state->bin_count; bin++) {
         for (int key = 0; key < KEY_COUNT; key++)
             lanes_store(&state->bins[bin][key], packed_empty());
-    memset(state->bin_sizes, 0, sizeof state->bin_sizes);
+        quad_store(state->bin_sizes[bin], quad_splat(0));
+    }
     enter_phase(state, PHASE_BIN);
 }
 
@@ -244,8 +307,10 @@ static void plan_measured(quality_build *build, splitter *state, size_t *budget)
     const split_task *task = top_task(state);
     /* Halving alone needs this many levels, less the three within a leaf. */
     bool may_deepen = task->depth + highest_bit(task->count) < BINARY_MAX_DEPTH;
-    uint32_t leaf_size = build->triangles && may_deepen ? 1 : TREE_WIDTH;
-    if (task->count <= leaf_size) {
+    bool may_part_leaf = build->triangles && may_deepen && task->count > 1 &&
+                         task->room_end - task->room_begin >= ROOM_FOR_TWO_LEAVES &&
+                         task_area(state) > 2 * build->leaf_toll;
+    if (task->count <= TREE_WIDTH && !may_part_leaf) {
         finish_leaf(build, state);
     } else if (!may_deepen) {
         halve(build, state);
@@ -285,7 +350,7 @@ static void bin(quality_build *build, splitter *state, size_t *budget)
 {
     const split_task *task = top_task(state);
     const quality_item *items = &build->items[task->first];
-    key_scale scale = key_scale_of(state, BIN_COUNT);
+    key_scale scale = key_scale_of(state, state->bin_count);
     uint32_t end = afford(state, budget, WORK_PER_BINNED_ITEM);
     for (uint32_t i = state->done; i < end; i++) {
         lanes box = packed_item(&items[i]);
@@ -300,12 +365,9 @@ static void bin(quality_build *build, splitter *state, size_t *budget)
     if (end < task->count)
         return;
 
-    spend(budget, (size_t)BIN_COUNT * WORK_PER_BIN);
-    state->choice = sweep(state, BIN_COUNT, task->count);
-    if (state->choice.cost < INFINITY)
+    spend(budget, (size_t)state->bin_count * WORK_PER_BIN);
+    if (choose_split(build, state))
         enter_phase(state, PHASE_MOVE);
-    else
-        halve(build, state);
 }
 
 static void move(quality_build *build, splitter *state, size_t *budget)
@@ -313,7 +375,7 @@ static void move(quality_build *build, splitter *state, size_t *budget)
     const split_task *task = top_task(state);
     quality_item *all_items = build->items;
     const quality_item *items = &all_items[task->first];
-    key_scale scale = key_scale_of(state, BIN_COUNT);
+    key_scale scale = key_scale_of(state, state->bin_count);
     quad boundary = quad_int_splat(state->choice.bin);
     uint32_t key = state->choice.key;
     destination whole = destination_of(build, task);
@@ -327,7 +389,7 @@ static void move(quality_build *build, splitter *state, size_t *budget)
     state->done = end;
     state->moved_left = room.begin - whole.begin;
     if (end == task->count)
-        finish_move(build, state, room);
+        finish_move(build, state, room, state->choice.areas);
 }
 
 void STILL_ISA_NAME(still_quality_split)(quality_build *build, splitter *state, size_t *budget)

@@ -117,7 +117,7 @@ static uint32_t check_soup(layout kind, uint32_t count)
     for (uint32_t i = 0; i < shape.leaves; i++)
         check_leaf(&seen, still_surface_leaf_ref(seen.mesh, i), BOUNDS_EMPTY);
     assert_int_equal(seen.references, 2 * in_tree);
-    assert_in_range(still_geometry_bytes(seen.mesh), 1, 2000 + 500 * (size_t)count);
+    assert_in_range(still_geometry_bytes(seen.mesh), 1, 2000 + 160 * (size_t)count);
     still_geometry_release(seen.mesh);
     return in_tree;
 }
@@ -128,6 +128,12 @@ static void padded_leaf_boxes_cover_every_triangle(void **state)
     for (layout kind = 0; kind < LAYOUT_COUNT; kind++)
         for (uint32_t count = 1; count < 4000; count += 1 + count * 3 / 4)
             check_soup(kind, count);
+}
+
+static void long_thin_triangles_are_cut_but_within_the_allowance(void **state)
+{
+    (void)state;
+    assert_in_range(check_soup(LAYOUT_LONG, 2000), 2400, 3500);
 }
 
 static void assert_same_meshes(const still_geometry *a, const still_geometry *b)
@@ -346,6 +352,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(padded_leaf_boxes_cover_every_triangle),
+        cmocka_unit_test(long_thin_triangles_are_cut_but_within_the_allowance),
         cmocka_unit_test(any_executor_builds_the_same_tree_as_none),
         cmocka_unit_test(every_instruction_set_builds_the_same_tree),
         cmocka_unit_test(zero_area_is_decided_exactly),

@@ -94,7 +94,7 @@ static bool plan(workshop *shop)
     uint32_t count = (uint32_t)shop->desc->triangle_count;
     shop->triangles = (quality_triangles){.vertices = shop->desc->vertices,
                                           .indices = shop->desc->indices,
-                                          .capacity = count,
+                                          .capacity = count + count / 4 * 3,
                                           .leaf_kind = LEAF_TRIANGLES};
     size_t scratch_size = still_quality_scratch_size(shop->triangles.capacity);
     shop->scratch = still_allocate(&shop->allocator, scratch_size, 1);
