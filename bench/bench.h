@@ -32,7 +32,7 @@ bool bench_next(bench_run *run);
 void bench_pause(bench_run *run);
 void bench_resume(bench_run *run);
 
-/* How many items a pass handles, if not one. */
+/* How many items a pass handles, if not one. With 0, only the figures count. */
 void bench_items(bench_run *run, size_t count);
 void bench_figure(bench_run *run, const char *figure, double value);
 

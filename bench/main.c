@@ -1,4 +1,4 @@
-#include "bench/bench.h"
+#include "bench/engine.h"
 #include "bench/groups.h"
 
 #include <stdio.h>
@@ -23,16 +23,24 @@ int main(int argc, char **argv)
 {
     bench_start(&argc, argv, usage);
     bool each_ratio = false;
+    add_query_cases();
+    add_move_cases();
+    add_capture_cases();
+    add_thread_cases();
+    add_index_cases();
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--each-ratio") == 0) {
             each_ratio = true;
         } else if (argv[i][0] == '-') {
             fprintf(stderr, "stillframe-bench: unknown option %s; try --help\n", argv[i]);
             return 2;
+        } else {
+            add_model(argv[i]);
         }
     }
 
     bool passed = bench_run_all();
+    stage_clear();
     bench_print_ratios(each_ratio);
     return passed ? 0 : 1;
 }

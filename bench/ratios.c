@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct result {
     const char *name;
@@ -29,12 +30,13 @@ void bench_compare(const bench_goal *goal, const char *top, const char *bottom)
     APPEND(comparisons, comparison_count, (comparison){goal, top, bottom});
 }
 
-/* Has no name if nothing matches. */
+/* Has no name if nothing matches. Only a pattern with a colon matches figures. */
 static result least(const char *pattern)
 {
     result best = {NULL, INFINITY};
     for (size_t i = 0; i < result_count; i++)
-        if (results[i].value < best.value && fnmatch(pattern, results[i].name, 0) == 0)
+        if (results[i].value < best.value && fnmatch(pattern, results[i].name, 0) == 0 &&
+            !strchr(pattern, ':') == !strchr(results[i].name, ':'))
             best = results[i];
     return best;
 }

@@ -13,13 +13,14 @@
 
 struct bench_run {
     benchmark::State &state;
-    size_t items;
+    size_t items = 1;
+    bool failed = false;
 };
 
 namespace
 {
 
-bool failed = false;
+bool any_failed = false;
 
 // Records each result on its way to the usual display.
 class Recorder : public benchmark::BenchmarkReporter
@@ -35,7 +36,7 @@ class Recorder : public benchmark::BenchmarkReporter
     {
         display->ReportRuns(runs);
         for (const Run &run : runs) {
-            if (run.run_type != Run::RT_Iteration || run.counters.count("each") == 0)
+            if (run.run_type != Run::RT_Iteration)
                 continue;
             const std::string &name = run.run_name.function_name;
             for (const auto &[figure, counter] : run.counters)
@@ -55,9 +56,12 @@ auto *add(const char *name, bench_body *body, const void *argument, size_t size)
 {
     const char *bytes = static_cast<const char *>(argument);
     auto call = [body, copy = std::vector<char>(bytes, bytes + size)](benchmark::State &state) {
-        bench_run run{state, 1};
+        bench_run run{state};
         body(&run, copy.data());
-        if (run.items > 0)
+        any_failed |= run.failed;
+        if (run.failed)
+            state.counters.clear();
+        else if (run.items > 0)
             state.counters["each"] = benchmark::Counter(
                 static_cast<double>(run.items),
                 benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert);
@@ -105,8 +109,7 @@ void bench_resume(bench_run *run)
 
 void bench_items(bench_run *run, size_t count)
 {
-    if (run->items > 0)
-        run->items = count;
+    run->items = count;
 }
 
 void bench_figure(bench_run *run, const char *figure, double value)
@@ -117,8 +120,7 @@ void bench_figure(bench_run *run, const char *figure, double value)
 bool bench_check(bench_run *run, bool holds, const char *complaint)
 {
     if (!holds) {
-        failed = true;
-        run->items = 0;
+        run->failed = true;
         run->state.SkipWithError(complaint);
     }
     return holds;
@@ -147,5 +149,5 @@ bool bench_run_all()
     Recorder recorder;
     size_t matched = benchmark::RunSpecifiedBenchmarks(&recorder);
     benchmark::Shutdown();
-    return matched > 0 && !failed;
+    return matched > 0 && !any_failed;
 }
