@@ -7,7 +7,7 @@
 #ifndef STILLFRAME_RECORDING_H
 #define STILLFRAME_RECORDING_H
 
-#include <stillframe/basics.h>
+#include <stillframe/world.h>
 
 STILL_BEGIN_C
 
@@ -16,8 +16,6 @@ STILL_BEGIN_C
 
 /** The longest name of a body, in bytes, without the terminator. */
 #define STILL_MAX_NAME_LENGTH 65535
-
-typedef struct still_stamp still_stamp;
 
 /** Writes one recording. */
 typedef struct still_recorder still_recorder;
@@ -64,7 +62,8 @@ STILL_API still_recorder *still_recorder_create_sink(const still_sink *sink,
  * Adds a frame. Once this returns #STILL_OK, the frame survives the death of the process.
  *
  * Size and mean time follow what differs from the frame before. Snapshots may come from any world
- * and have any stamps. The recorder holds `snapshot` until the next append, or its close.
+ * and have any stamps, but a view is refused. The recorder holds `snapshot` until the next append,
+ * or its close.
  *
  * @return #STILL_IO_ERROR (such as a full disk), #STILL_OUT_OF_MEMORY or #STILL_INVALID_ARGUMENT.
  *         The earlier frames stay whole, and the call may be tried again.
@@ -94,7 +93,10 @@ STILL_API still_status still_recorder_close(still_recorder *recorder, still_erro
 typedef struct still_recording_desc {
     /** Copied. Frames and their geometry use it too. NULL: the C heap. */
     const still_allocator *allocator;
-    /** Where damage would make the open fail, give what comes before it, as if cut off there. */
+    /**
+     * Open in spite of damage that hides the later frames, and give the earlier ones. Damaged
+     * names are left out. still_recording_verify() still reports either.
+     */
     bool salvage;
 } still_recording_desc;
 
@@ -186,6 +188,15 @@ STILL_API still_status still_recording_stamp(const still_recording *recording, s
  */
 STILL_API still_status still_recording_find_tick(const still_recording *recording, uint64_t tick,
                                                  size_t *index, still_error *error);
+
+/**
+ * A hash of all that the file holds up to the end of its first `frame_count` frames. It stays the
+ * same as the file grows or is copied, so it tells whether a path still leads to the same frames.
+ *
+ * @return 0 if `frame_count` is 0, or more than the recording has.
+ */
+STILL_API uint64_t still_recording_fingerprint(const still_recording *recording,
+                                               size_t frame_count);
 
 /** The name for a user id, or NULL. Valid until the close. */
 STILL_API const char *still_recording_name(const still_recording *recording, uint64_t user);
