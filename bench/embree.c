@@ -8,6 +8,22 @@
 #include <embree4/rtcore.h>
 #include <string.h>
 
+/* The widest packet that is native. Embree walks a wider one ray by ray. */
+#if defined(__AVX512F__)
+#define PACKET 16
+#define FOR_PACKET(name) name##16
+#elif defined(__AVX__)
+#define PACKET 8
+#define FOR_PACKET(name) name##8
+#else
+#define PACKET 4
+#define FOR_PACKET(name) name##4
+#endif
+
+/* One for the whole run, so that no build pays for starting it. */
+static RTCDevice device;
+static ssize_t device_bytes;
+
 typedef struct solid {
     still_pose pose;
     still_vec3 size;
@@ -15,7 +31,6 @@ typedef struct solid {
 } solid;
 
 typedef struct embree {
-    RTCDevice device;
     const scene *scene;
     RTCScene resting, moving; /* NULL if empty */
     RTCGeometry movers;
@@ -107,9 +122,9 @@ static void bound_solid(const struct RTCBoundsFunctionArguments *call)
         (struct RTCBounds){box.min.x, box.min.y, box.min.z, 0, box.max.x, box.max.y, box.max.z, 0};
 }
 
-static RTCScene new_scene(embree *e, enum RTCBuildQuality quality)
+static RTCScene new_scene(enum RTCBuildQuality quality)
 {
-    RTCScene made = rtcNewScene(e->device);
+    RTCScene made = rtcNewScene(device);
     rtcSetSceneBuildQuality(made, quality);
     return made;
 }
@@ -124,7 +139,7 @@ static void attach(RTCScene to, RTCGeometry geometry)
 static RTCGeometry attach_solids(embree *e, RTCScene to, size_t first, size_t count,
                                  enum RTCBuildQuality quality)
 {
-    RTCGeometry geometry = rtcNewGeometry(e->device, RTC_GEOMETRY_TYPE_USER);
+    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER);
     rtcSetGeometryUserPrimitiveCount(geometry, (unsigned)count);
     rtcSetGeometryUserData(geometry, e->solids + first);
     rtcSetGeometryBoundsFunction(geometry, bound_solid, NULL);
@@ -135,9 +150,9 @@ static RTCGeometry attach_solids(embree *e, RTCScene to, size_t first, size_t co
     return geometry;
 }
 
-static void attach_mesh(embree *e, RTCScene to, const asset *mesh)
+static void attach_mesh(RTCScene to, const asset *mesh)
 {
-    RTCGeometry geometry = rtcNewGeometry(e->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
     memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12,
                                    mesh->vertex_count),
            mesh->vertices, 12 * mesh->vertex_count);
@@ -155,40 +170,43 @@ static void attach_body(embree *e, const still_body_desc *body, RTCScene *protot
     still_vec3 scale = body->shape.size;
     if (quat_is_identity(body->pose.rotation) && vec3_max_abs(body->pose.position) == 0 &&
         scale.x == 1 && scale.y == 1 && scale.z == 1) {
-        attach_mesh(e, e->resting, mesh);
+        attach_mesh(e->resting, mesh);
         return;
     }
 
     RTCScene *prototype = &prototypes[mesh - e->scene->assets];
     if (!*prototype) {
-        *prototype = new_scene(e, RTC_BUILD_QUALITY_HIGH);
-        attach_mesh(e, *prototype, mesh);
+        *prototype = new_scene(RTC_BUILD_QUALITY_HIGH);
+        attach_mesh(*prototype, mesh);
         rtcCommitScene(*prototype);
     }
     still_vec3 columns[4] = {[3] = body->pose.position};
     for (int axis = 0; axis < 3; axis++)
         columns[axis] = turned_axis(body->pose.rotation, axis, scale);
-    RTCGeometry instance = rtcNewGeometry(e->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    RTCGeometry instance = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(instance, *prototype);
     rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns);
     attach(e->resting, instance);
 }
 
-static bool count_bytes(void *world, ssize_t bytes, bool after)
+static bool count_bytes(void *total, ssize_t bytes, bool after)
 {
     (void)after;
-    ((embree *)world)->bytes += bytes;
+    *(ssize_t *)total += bytes;
     return true;
 }
 
 static void *open_world(const scene *s)
 {
+    if (!device) {
+        device = needed(rtcNewDevice("threads=1"));
+        rtcSetDeviceMemoryMonitorFunction(device, count_bytes, &device_bytes);
+    }
     embree *e = NEW_ARRAY(embree, 1);
-    *e = (embree){.device = needed(rtcNewDevice("threads=1")), .scene = s};
-    rtcSetDeviceMemoryMonitorFunction(e->device, count_bytes, e);
+    *e = (embree){.scene = s, .bytes = -device_bytes};
     e->solids = NEW_ARRAY(solid, s->body_count);
     if (s->moving_count < s->body_count)
-        e->resting = new_scene(e, RTC_BUILD_QUALITY_HIGH);
+        e->resting = new_scene(RTC_BUILD_QUALITY_HIGH);
 
     RTCScene *prototypes = NEW_ARRAY(RTCScene, s->asset_count);
     for (const still_body_desc *body = s->bodies; body < s->bodies + s->body_count; body++) {
@@ -208,12 +226,13 @@ static void *open_world(const scene *s)
     if (e->resting)
         rtcCommitScene(e->resting);
     if (s->moving_count) {
-        e->moving = new_scene(e, RTC_BUILD_QUALITY_LOW);
+        e->moving = new_scene(RTC_BUILD_QUALITY_LOW);
         rtcSetSceneFlags(e->moving, RTC_SCENE_FLAG_DYNAMIC);
         e->movers =
             attach_solids(e, e->moving, resting_solids, s->moving_count, RTC_BUILD_QUALITY_REFIT);
         rtcCommitScene(e->moving);
     }
+    e->bytes += device_bytes;
     return e;
 }
 
@@ -224,7 +243,6 @@ static void close_world(void *world)
         rtcReleaseScene(e->resting);
     if (e->moving)
         rtcReleaseScene(e->moving);
-    rtcReleaseDevice(e->device);
     free(e->solids);
     free(e);
 }
@@ -261,12 +279,11 @@ static float answer_one(const embree *e, const pass *p, size_t i)
     return both.hit.geomID == RTC_INVALID_GEOMETRY_ID ? -1 : both.ray.tfar;
 }
 
-/* Embree splits a packet of sixteen if the processor's vectors are narrower. */
 static void answer_packet(const embree *e, const pass *p, size_t first, float *answers)
 {
-    _Alignas(64) int valid[16];
-    struct RTCRayHit16 both;
-    for (size_t i = 0; i < 16; i++) {
+    _Alignas(64) int valid[PACKET];
+    struct FOR_PACKET(RTCRayHit) both;
+    for (size_t i = 0; i < PACKET; i++) {
         valid[i] = first + i < p->count ? -1 : 0;
         still_ray r = p->rays[valid[i] ? first + i : first];
         both.ray.org_x[i] = r.origin.x, both.ray.dir_x[i] = r.direction.x;
@@ -284,11 +301,11 @@ static void answer_packet(const embree *e, const pass *p, size_t first, float *a
     if (p->coherent)
         intersect.flags = occlude.flags = RTC_RAY_QUERY_FLAG_COHERENT;
     if (p->verb == SIGHT)
-        rtcOccluded16(valid, e->resting, &both.ray, &occlude);
+        FOR_PACKET(rtcOccluded)(valid, e->resting, &both.ray, &occlude);
     else
-        rtcIntersect16(valid, e->resting, &both, &intersect);
+        FOR_PACKET(rtcIntersect)(valid, e->resting, &both, &intersect);
 
-    for (size_t i = 0; i < 16 && valid[i]; i++) {
+    for (size_t i = 0; i < PACKET && valid[i]; i++) {
         float distance = both.hit.geomID[i] == RTC_INVALID_GEOMETRY_ID ? -1 : both.ray.tfar[i];
         answers[first + i] = p->verb == SIGHT ? both.ray.tfar[i] >= 0 : distance;
     }
@@ -299,7 +316,7 @@ static void answer(void *world, const pass *p, float *answers)
 {
     const embree *e = world;
     if (p->batch && e->solid_count == 0)
-        for (size_t first = 0; first < p->count; first += 16)
+        for (size_t first = 0; first < p->count; first += PACKET)
             answer_packet(e, p, first, answers);
     else
         for (size_t i = 0; i < p->count; i++)
