@@ -34,7 +34,7 @@ STILL_INLINE float hull_coplanar_slack(still_bounds bounds, float outer_radius)
 enum {
     SMALL_HULL_POINTS = 64,
     /* Euler's formula allows 2 * points - 4, and a failing wrap may overshoot by a round. */
-    SMALL_HULL_FACES = 2 * SMALL_HULL_POINTS + TREE_WIDTH,
+    SMALL_HULL_FACES = 2 * SMALL_HULL_POINTS + 2 * TREE_WIDTH,
 };
 
 /* What the draft of a small hull points into. */

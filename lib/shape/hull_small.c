@@ -8,28 +8,48 @@
 enum {
     INDEX_BITS = 6,
     INDEX_MASK = (1 << INDEX_BITS) - 1,
-    EDGE_MASK = (1 << 2 * INDEX_BITS) - 1,
 };
 
-/* Three point numbers: the first in bits 6 to 11, the second in 0 to 5 and the third in 12 to 17.
- * The low twelve bits then name the edge from the first to the second. */
-typedef uint32_t triple;
+/* Three point numbers, packed so that most uses take one load. Doubled numbers can address the
+ * points directly. */
+typedef struct triple {
+    alignas(4) uint16_t edge; /* first << INDEX_BITS | second */
+    uint8_t twice_first, twice_third;
+} triple;
+
+typedef enum triple_place {
+    FIRST,
+    SECOND,
+    THIRD
+} triple_place;
 
 typedef struct wrap {
     /* About the centre. The fourth value is the point's number, as an integer. */
     alignas(32) float points[SMALL_HULL_POINTS][4];
     uint32_t point_count, face_count;
-    uint32_t next_open, open_count;
+    uint32_t open_count;
     triple faces[SMALL_HULL_FACES]; /* counter-clockwise from outside */
     /* Faces turned over, so that each starts with an edge which a neighbour must have. */
-    triple open[2 * SMALL_HULL_FACES + LANE_COUNT];
+    triple open[2 * SMALL_HULL_FACES + 2 * LANE_COUNT];
     uint8_t has_edge[SMALL_HULL_POINTS << INDEX_BITS];
 } wrap;
 
+STILL_INLINE lanes edges_of(lanes first, lanes second)
+{
+    return lanes_or(lanes_shift_left(first, INDEX_BITS), second);
+}
+
 STILL_INLINE lanes triples_of(lanes first, lanes second, lanes third)
 {
-    return lanes_or(lanes_or(lanes_shift_left(first, INDEX_BITS), second),
-                    lanes_shift_left(third, 2 * INDEX_BITS));
+    return lanes_or(edges_of(first, second),
+                    lanes_or(lanes_shift_left(first, 17), lanes_shift_left(third, 25)));
+}
+
+STILL_INLINE size_t twice_number(const triple *of, triple_place place)
+{
+    if (place == SECOND)
+        return 2 * (size_t)(of->edge & INDEX_MASK);
+    return place == FIRST ? of->twice_first : of->twice_third;
 }
 
 /* Eight points and their numbers. */
@@ -38,9 +58,9 @@ typedef struct picked {
     lanes number;
 } picked;
 
-STILL_INLINE picked pick(const wrap *w, const uint32_t packed[LANE_COUNT], int shift)
+STILL_INLINE picked pick(const wrap *w, const triple from[LANE_COUNT], triple_place place)
 {
-#define POINT(lane) w->points[packed[lane] >> shift & INDEX_MASK]
+#define POINT(lane) ((const char *)w->points + 8 * twice_number(&from[lane], place))
     const void *const items[LANE_COUNT] = {POINT(0), POINT(1), POINT(2), POINT(3),
                                            POINT(4), POINT(5), POINT(6), POINT(7)};
 #undef POINT
@@ -51,9 +71,9 @@ STILL_INLINE picked pick(const wrap *w, const uint32_t packed[LANE_COUNT], int s
 
 STILL_INLINE picked pick_numbers(const wrap *w, lanes numbers)
 {
-    uint32_t packed[LANE_COUNT];
-    lanes_store(packed, numbers);
-    return pick(w, packed, 0);
+    triple packed[LANE_COUNT];
+    lanes_store(packed, triples_of(lanes_zero(), lanes_zero(), numbers));
+    return pick(w, packed, THIRD);
 }
 
 STILL_INLINE lanes along(lanes3 direction, const float point[4])
@@ -91,28 +111,27 @@ STILL_INLINE lanes tilt(const wrap *w, lanes3 normal, lanes offset, lanes3 side)
     return lanes_and(best, lanes_int_splat(INDEX_MASK));
 }
 
+/* Writes the triples whose bits are set, and perhaps more after them, and counts them. */
+STILL_INLINE uint32_t append(triple *to, lanes triples, uint32_t bits)
+{
+    lanes_store(to, lanes_permute(triples, lanes_packing(bits)));
+    return count_bits(bits);
+}
+
 /* Adds those of eight faces whose first edges are new, and opens their other two. */
 STILL_INLINE void add_faces(wrap *w, lanes a, lanes b, lanes c)
 {
-    triple abc[LANE_COUNT], bca[LANE_COUNT], cab[LANE_COUNT], cba[LANE_COUNT], acb[LANE_COUNT];
-    lanes_store(abc, triples_of(a, b, c));
-    lanes_store(bca, triples_of(b, c, lanes_zero()));
-    lanes_store(cab, triples_of(c, a, lanes_zero()));
-    lanes_store(cba, triples_of(c, b, a));
-    lanes_store(acb, triples_of(a, c, b));
-
-    size_t face_count = w->face_count, open_count = w->open_count;
-    for (int lane = 0; lane < LANE_COUNT; lane++) {
-        size_t is_new = w->has_edge[abc[lane] & EDGE_MASK] ^ 1U;
-        w->has_edge[abc[lane] & EDGE_MASK] = w->has_edge[bca[lane]] = w->has_edge[cab[lane]] = 1;
-        w->faces[face_count] = abc[lane];
-        w->open[open_count] = cba[lane];
-        w->open[open_count + 1] = acb[lane];
-        face_count += is_new;
-        open_count += 2 * is_new;
+    uint32_t ab[LANE_COUNT], bc[LANE_COUNT], ca[LANE_COUNT], known = 0;
+    lanes_store(ab, edges_of(a, b));
+    lanes_store(bc, edges_of(b, c));
+    lanes_store(ca, edges_of(c, a));
+    for (int lane = LANE_COUNT - 1; lane >= 0; lane--) {
+        known = 2 * known + w->has_edge[ab[lane]];
+        w->has_edge[ab[lane]] = w->has_edge[bc[lane]] = w->has_edge[ca[lane]] = 1;
     }
-    w->face_count = (uint32_t)face_count;
-    w->open_count = (uint32_t)open_count;
+    w->face_count += append(&w->faces[w->face_count], triples_of(a, b, c), known ^ 0xff);
+    w->open_count += append(&w->open[w->open_count], triples_of(c, b, a), known ^ 0xff);
+    w->open_count += append(&w->open[w->open_count], triples_of(a, c, b), known ^ 0xff);
 }
 
 /* Finds a face in each octant, by way of a corner and then an edge. */
@@ -139,86 +158,131 @@ STILL_INLINE void seed(wrap *w)
     add_faces(w, a.number, b.number, c);
 }
 
-/* Takes up to eight edges that still lack their face, and repeats the first in spare lanes. */
-STILL_INLINE bool take_open(wrap *w, triple taken[LANE_COUNT])
+/* Drops the open edges that have found their faces. Those before `first` are known to have. */
+STILL_INLINE void drop_closed(wrap *w, uint32_t first)
 {
-    size_t count = 0, next = w->next_open;
-    for (; count < LANE_COUNT && next < w->open_count; next++) {
-        taken[count] = w->open[next];
-        count += w->has_edge[w->open[next] & EDGE_MASK] ^ 1U;
+    uint32_t kept = 0;
+    /* Spare lanes get the edge from point 0 to itself, which counts as closed. */
+    lanes_store(&w->open[w->open_count], lanes_zero());
+    w->has_edge[0] = 1;
+    for (size_t at = first; at < w->open_count; at += LANE_COUNT) {
+        uint32_t closed = 0;
+        for (int lane = LANE_COUNT - 1; lane >= 0; lane--)
+            closed = 2 * closed + w->has_edge[w->open[at + lane].edge];
+        kept += append(&w->open[kept], lanes_load(&w->open[at]), closed ^ 0xff);
     }
-    w->next_open = (uint32_t)next;
-    if (count == 0)
-        return false;
-    for (; count < LANE_COUNT; count++)
-        taken[count] = taken[0];
-    return true;
+    w->open_count = kept;
+}
+
+/* Fills the eight places after a list with its first triple. */
+STILL_INLINE void pad(triple *list, uint32_t count)
+{
+    uint32_t first;
+    memcpy(&first, list, sizeof first);
+    lanes_store(&list[count], lanes_int_splat(first));
+}
+
+/* Eight open edges from a to b, and the planes of the faces behind them. */
+typedef struct hinges {
+    lanes a, b;
+    lanes3 normal, side;
+    lanes offset;
+} hinges;
+
+STILL_INLINE hinges hinges_of(const wrap *w, const triple open[LANE_COUNT])
+{
+    picked a = pick(w, open, FIRST), b = pick(w, open, SECOND);
+    lanes3 behind = pick(w, open, THIRD).at;
+    lanes3 normal = lanes3_cross(lanes3_sub(behind, a.at), lanes3_sub(b.at, a.at));
+    return (hinges){a.number, b.number, normal, lanes3_cross(a.at, b.at), lanes3_dot(normal, a.at)};
+}
+
+/* Each stage waits for the last, so two groups of edges take little longer than one. More would
+ * mostly find the same faces again. */
+STILL_INLINE void wrap_open_edges(wrap *w)
+{
+    size_t groups = w->open_count >= 2 * LANE_COUNT - 2 ? 2 : 1;
+    uint32_t taken = (uint32_t)groups * LANE_COUNT;
+    taken = taken < w->open_count ? taken : w->open_count;
+    pad(w->open, w->open_count);
+
+    hinges edges[2];
+    lanes found[2];
+    for (size_t i = 0; i < groups; i++)
+        edges[i] = hinges_of(w, &w->open[i * LANE_COUNT]);
+    for (size_t i = 0; i < groups; i++)
+        found[i] = tilt(w, edges[i].normal, edges[i].offset, edges[i].side);
+    for (size_t i = 0; i < groups; i++)
+        add_faces(w, edges[i].a, edges[i].b, found[i]);
+    drop_closed(w, taken);
 }
 
 /* False if it finds more faces than a hull can have. */
 STILL_INLINE bool close_surface(wrap *w)
 {
-    w->face_count = w->next_open = 0;
+    uint32_t most_faces = 2 * w->point_count - 4;
+    w->face_count = 0;
     memset(w->has_edge, 0, (size_t)w->point_count << INDEX_BITS);
     seed(w);
-    triple taken[LANE_COUNT];
-    while (take_open(w, taken) && w->face_count <= 2 * w->point_count - 4) {
-        picked a = pick(w, taken, INDEX_BITS), b = pick(w, taken, 0);
-        lanes3 behind = pick(w, taken, 2 * INDEX_BITS).at;
-        lanes3 normal = lanes3_cross(lanes3_sub(behind, a.at), lanes3_sub(b.at, a.at));
-        lanes c = tilt(w, normal, lanes3_dot(normal, a.at), lanes3_cross(a.at, b.at));
-        add_faces(w, a.number, b.number, c);
-    }
-    return w->face_count <= 2 * w->point_count - 4;
+    drop_closed(w, 0);
+    while (w->open_count > 0 && w->face_count <= most_faces)
+        wrap_open_edges(w);
+    return w->face_count <= most_faces;
 }
 
 /* Writes the planes of eight faces. Gives each one's offset if its own corners are within the slack
- * of it and all other points are farther below, and else 0. */
+ * of it, and else 0. */
 STILL_INLINE lanes fit_planes(const wrap *w, const triple faces[LANE_COUNT], lanes slack,
                               hull_plane_block *planes)
 {
-    lanes3 a = pick(w, faces, INDEX_BITS).at, b = pick(w, faces, 0).at;
-    lanes3 c = pick(w, faces, 2 * INDEX_BITS).at;
+    lanes3 a = pick(w, faces, FIRST).at, b = pick(w, faces, SECOND).at;
+    lanes3 c = pick(w, faces, THIRD).at;
     lanes3 normal = lanes3_cross(lanes3_sub(b, a), lanes3_sub(c, a));
     lanes squared = lanes3_dot(normal, normal);
     normal = lanes3_scale(normal, lanes_div(lanes_splat(1), lanes_sqrt(squared)));
 
     lanes at_a = lanes3_dot(normal, a), at_b = lanes3_dot(normal, b), at_c = lanes3_dot(normal, c);
     lanes offset = lanes_max(lanes_max(at_a, at_b), at_c);
-    lanes lowest = lanes_sub(offset, slack);
     lanes_store(planes->normal[0], normal.x);
     lanes_store(planes->normal[1], normal.y);
     lanes_store(planes->normal[2], normal.z);
     lanes_store(planes->offset, offset);
+    lanes fits = lanes_less(lanes_sub(offset, slack), lanes_min(lanes_min(at_a, at_b), at_c));
+    return lanes_and(lanes_and(fits, lanes_less(lanes_splat(FLT_MIN), squared)), offset);
+}
 
-    lanes strangers = lanes_int_splat((uint32_t)-3);
+/* Marks the planes that have just three points above them or within the slack. */
+STILL_INLINE lanes touch_three(const wrap *w, const hull_plane_block *planes, lanes slack)
+{
+    lanes3 normal = lanes3_load(planes->normal);
+    lanes lowest = lanes_sub(lanes_load(planes->offset), slack);
+    lanes touching = lanes_zero();
     for (uint32_t i = 0; i < w->point_count; i++)
-        strangers = lanes_int_sub(strangers, lanes_less(lowest, along(normal, w->points[i])));
-    lanes sound = lanes_and(lanes_int_equal(strangers, lanes_zero()),
-                            lanes_less(lowest, lanes_min(lanes_min(at_a, at_b), at_c)));
-    return lanes_and(lanes_and(sound, lanes_less(lanes_splat(FLT_MIN), squared)), offset);
+        touching = lanes_int_sub(touching, lanes_less(lowest, along(normal, w->points[i])));
+    return lanes_int_equal(touching, lanes_int_splat(3));
 }
 
 /* A closed surface of faces that pass, each looking away from the centre, is the whole hull. */
 STILL_INLINE bool write_faces(wrap *w, small_hull *hull)
 {
     hull_draft *draft = &hull->draft;
-    lanes_store(&w->faces[w->face_count], lanes_int_splat(w->faces[0]));
-    lanes inner = lanes_splat(INFINITY);
-    for (uint32_t first = 0; first < w->face_count; first += LANE_COUNT)
-        inner = lanes_min(inner, fit_planes(w, &w->faces[first], lanes_splat(draft->slack),
-                                            &hull->planes[first / LANE_COUNT]));
+    pad(w->faces, w->face_count);
+    lanes inner = lanes_splat(INFINITY), slack = lanes_splat(draft->slack);
+    size_t blocks = hull_block_count(w->face_count);
+    for (size_t i = 0; i < blocks; i++)
+        inner = lanes_min(inner, fit_planes(w, &w->faces[i * LANE_COUNT], slack, &hull->planes[i]));
+    for (size_t i = 0; i < blocks; i++)
+        inner = lanes_and(inner, touch_three(w, &hull->planes[i], slack));
     draft->inner_radius = lanes_least(inner);
     draft->face_count = w->face_count;
 
-    for (uint32_t face = 0; face < w->face_count; face++) {
-        uint16_t *corners = &hull->corners[(size_t)3 * face];
-        corners[0] = w->faces[face] >> INDEX_BITS & INDEX_MASK;
-        corners[1] = w->faces[face] & INDEX_MASK;
-        corners[2] = (uint16_t)(w->faces[face] >> 2 * INDEX_BITS);
+    for (size_t face = 0; face < w->face_count; face++)
+        for (triple_place place = FIRST; place <= THIRD; place++)
+            hull->corners[3 * face + place] = (uint16_t)(twice_number(&w->faces[face], place) / 2);
+    for (uint32_t first = 0; first <= w->face_count; first += LANE_COUNT) {
+        lanes faces = lanes_int_add(lanes_numbers(), lanes_int_splat(first));
+        lanes_store(&hull->face_start[first], lanes_int_add(lanes_int_add(faces, faces), faces));
     }
-    for (uint32_t face = 0; face <= w->face_count; face++)
-        hull->face_start[face] = 3 * face;
     return draft->slack < draft->inner_radius * HULL_MOST_SLACK;
 }
 
