@@ -1,0 +1,170 @@
+/* Eyes, and the matrix of who sees whom. */
+#include "snapshot/picking/eye.h"
+
+enum {
+    WORD_BITS = 64,
+    MOST_LINES = 256,
+    /* Up to 512 lines, which repay waking a thread. */
+    LEAST_WORDS = 8,
+};
+
+still_status still_eye_check(const still_eye *eye, still_error *error)
+{
+    if (!eye)
+        return still_fail(error, STILL_INVALID_ARGUMENT, "the eye is NULL");
+    if (!(eye->field_of_view > 0 && eye->field_of_view <= STILL_ALL_ROUND))
+        return still_fail(error, STILL_INVALID_ARGUMENT,
+                          "the eye's field of view is %g, but must be above 0 and at most 2 pi "
+                          "radians",
+                          eye->field_of_view);
+    if (isnan(eye->range))
+        return still_fail(error, STILL_INVALID_ARGUMENT, "the eye's range is NaN");
+    still_status status = point_check(eye->position, "the eye's position", error);
+    if (status != STILL_OK)
+        return status;
+    if (eye->field_of_view == STILL_ALL_ROUND)
+        return finite_check(eye->direction, "the eye's direction", error);
+    return direction_check(eye->direction, "the eye's direction", error);
+}
+
+still_status still_eye_explain(const still_eye *eye, uint32_t samples, const still_filter *filter,
+                               still_error *error)
+{
+    still_status status = explain_begin(filter, error);
+    if (status == STILL_OK && samples > STILL_MAX_VISION_SAMPLES)
+        return still_fail(error, STILL_OVER_LIMIT, "%u samples are more than the limit of %d",
+                          samples, STILL_MAX_VISION_SAMPLES);
+    return status != STILL_OK ? status : still_eye_check(eye, error);
+}
+
+gaze still_gaze_of(const still_eye *eye)
+{
+    /* Widened by a rounding, so that a point on the boundary of the angle that was meant is in. */
+    double half_angle = double_min(eye->field_of_view * (0.5 + 0x1p-24), PI);
+    return (gaze){vec3_widen(eye->position),
+                  dvec3_unit_or(vec3_widen(eye->direction), (dvec3){0, 0, 1}),
+                  still_turn_of(half_angle), eye->range, half_angle == PI};
+}
+
+typedef struct matrix {
+    const still_eye *eyes;
+    const still_target *targets;
+    size_t target_count, row_words;
+    uint64_t *bits;
+} matrix;
+
+/* Lines that passed the cone and the range, and wait to be tested together. */
+typedef struct waiting_lines {
+    relay relay;
+    size_t count;
+    still_line lines[MOST_LINES];
+    size_t pairs[MOST_LINES]; /* eye * target_count + target */
+    uint64_t *words[MOST_LINES];
+    uint8_t shifts[MOST_LINES];
+} waiting_lines;
+
+static void test_waiting(waiting_lines *w)
+{
+    bool visible[MOST_LINES];
+    if (w->count > 0)
+        (void)STILL_ISA_PICK(still_see_many)(&w->relay.search, w->lines, w->count, visible);
+    for (size_t i = 0; i < w->count; i++)
+        *w->words[i] |= (uint64_t)visible[i] << w->shifts[i];
+    w->count = 0;
+}
+
+/* An invalid target either fails the cone or makes an invalid line, which is not visible. */
+static void queue_word(waiting_lines *w, const matrix *m, const gaze *g, size_t row, size_t column)
+{
+    const still_eye *eye = &m->eyes[row];
+    uint64_t *word = &m->bits[row * m->row_words + column];
+    size_t first = column * WORD_BITS, count = w->count;
+    size_t end = m->target_count - first < WORD_BITS ? m->target_count : first + WORD_BITS;
+    for (size_t j = first; j < end; j++) {
+        const still_target *target = &m->targets[j];
+        w->lines[count] = (still_line){eye->position, target->point, eye->body, target->body};
+        w->pairs[count] = row * m->target_count + j;
+        w->words[count] = word;
+        w->shifts[count] = (uint8_t)(j - first);
+        count += gaze_covers(g, target->point);
+    }
+    w->count = count;
+}
+
+/* A piece is a run of whole words, so no two threads share one. */
+static still_status fill_words(const search *s, void *data, size_t count)
+{
+    const matrix *m = data;
+    waiting_lines w;
+    w.count = 0;
+    still_relay_begin(&w.relay, s, w.pairs);
+    for (size_t word = s->first_index, end = word + count; word < end;) {
+        size_t row = word / m->row_words, row_start = row * m->row_words;
+        size_t stop = end - row_start < m->row_words ? end : row_start + m->row_words;
+        if (still_eye_check(&m->eyes[row], NULL) == STILL_OK) {
+            gaze g = still_gaze_of(&m->eyes[row]);
+            for (; word < stop; word++) {
+                if (w.count > MOST_LINES - WORD_BITS)
+                    test_waiting(&w);
+                queue_word(&w, m, &g, row, word - row_start);
+            }
+        }
+        word = stop;
+    }
+    test_waiting(&w);
+    return STILL_OK;
+}
+
+static still_status check_arrays(const still_eye *eyes, size_t eye_count,
+                                 const still_target *targets, size_t target_count,
+                                 still_error *error)
+{
+    if (target_count > 0 && eye_count > PTRDIFF_MAX / sizeof(uint64_t) / target_count)
+        return still_fail(error, STILL_OVER_LIMIT, "%zu eyes by %zu targets are too many to count",
+                          eye_count, target_count);
+    if ((!eyes && eye_count > 0) || (!targets && target_count > 0))
+        return still_fail(error, STILL_INVALID_ARGUMENT, "the eyes or the targets are NULL");
+    return STILL_OK;
+}
+
+still_status still_sight_matrix_explain(const still_eye *eyes, size_t eye_count,
+                                        const still_target *targets, size_t target_count,
+                                        const still_filter *filter, still_error *error)
+{
+    still_status status = explain_begin(filter, error);
+    if (status == STILL_OK)
+        status = check_arrays(eyes, eye_count, targets, target_count, error);
+    if (status != STILL_OK)
+        return status;
+    still_error cause;
+    for (size_t i = 0; i < eye_count; i++)
+        if (still_eye_check(&eyes[i], &cause) != STILL_OK)
+            return still_fail(error, cause.status, "eye %zu: %s", i, cause.message);
+    for (size_t i = 0; i < target_count; i++)
+        if (point_check(targets[i].point, "its point", &cause) != STILL_OK)
+            return still_fail(error, cause.status, "target %zu: %s", i, cause.message);
+    return STILL_OK;
+}
+
+still_status still_sight_matrix(const still_snapshot *snapshot, const still_eye *eyes,
+                                size_t eye_count, const still_target *targets, size_t target_count,
+                                const still_filter *filter, uint64_t *bits)
+{
+    still_status status = check_arrays(eyes, eye_count, targets, target_count, NULL);
+    if (status == STILL_OVER_LIMIT)
+        return status;
+    matrix m = {eyes, targets, target_count, STILL_SIGHT_ROW_WORDS(target_count), bits};
+    size_t words = eye_count * m.row_words;
+    if (words > 0 && !bits)
+        return STILL_INVALID_ARGUMENT;
+    for (size_t i = 0; i < words; i++)
+        bits[i] = 0;
+
+    search s;
+    if (status == STILL_OK)
+        status = search_begin(&s, snapshot, filter);
+    if (status != STILL_OK)
+        return status;
+    (void)still_batch_run(&s, fill_words, &m, words, LEAST_WORDS);
+    return still_sight_matrix_explain(eyes, eye_count, targets, target_count, NULL, NULL);
+}
