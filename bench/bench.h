@@ -51,7 +51,7 @@ typedef struct bench_goal {
         AT_MOST,
         NO_GOAL
     } sense;
-    double limit;
+    double limit; /* 0: the ratio has no goal, and the sense only says which is worst */
 } bench_goal;
 
 /* Counts top / bottom towards a goal, if both are run; all three must last. Each is a shell pattern

@@ -16,7 +16,7 @@ static const bench_goal flat = {"Capture of 100 changes: 1,000,000 bodies / 1,00
                         drift = {"Rays after long drift / in a new world", AT_MOST, 1.5},
                         live = {"An edit and a live cast / a cast", AT_MOST, 5},
                         listing = {"Diff of 100 changes: 1,000,000 bodies / 1,000", AT_MOST, 3},
-                        repaid = {"Rays that repay a capture of every body", NO_GOAL, 0};
+                        repaid = {"Rays that repay a capture of every body", AT_MOST, 0};
 
 static const question scatter = {"scatter", RAY, ANYWHERE, 0};
 

@@ -16,6 +16,7 @@ static void usage(void)
          "  --benchmark_min_time=SECONDS time each case for this long (0.03)\n"
          "  --benchmark_repetitions=N    repeat each case; ratios use the best\n"
          "  --benchmark_out=FILE         also write the results as JSON\n"
+         "  --huge                       add 2,000,000 bodies and 10,000,000 triangles\n"
          "  --each-ratio                 print every ratio, not only each goal's mean and worst");
 }
 
@@ -27,10 +28,14 @@ int main(int argc, char **argv)
     add_move_cases();
     add_capture_cases();
     add_thread_cases();
+    add_picking_cases();
+    add_object_cases();
     add_index_cases();
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--each-ratio") == 0) {
             each_ratio = true;
+        } else if (strcmp(argv[i], "--huge") == 0) {
+            add_huge_cases();
         } else if (argv[i][0] == '-') {
             fprintf(stderr, "stillframe-bench: unknown option %s; try --help\n", argv[i]);
             return 2;

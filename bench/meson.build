@@ -6,7 +6,7 @@ endif
 bench_sources = files(
   'main.c', 'ratios.c', 'shim.cpp',
   'scene.c', 'recipes.c', 'questions.c', 'stage.c', 'mirror.c', 'ours.c',
-  'queries.c', 'engines.c', 'capture.c', 'threads.c', 'index.c', 'model.c',
+  'queries.c', 'engines.c', 'capture.c', 'threads.c', 'picking.c', 'objects.c', 'index.c', 'model.c',
   '../tests/support/executor.c',
 )
 bench_dependencies = [stillframe_static_dep, google_benchmark, dependency('threads')]
@@ -39,7 +39,7 @@ if peers != '' and adapters.keys().length() == 0
   error('neither Embree 4 nor Jolt is installed in ' + peers)
 endif
 foreach name, adapter : adapters
-  adapter_args = adapter[2] + ['-isystem', peers / 'include']
+  adapter_args = adapter[2] + ['-isystem' + peers / 'include']
   bench_dependencies += declare_dependency(
     link_with: static_library('bench_' + name, adapter[0],
       c_args: adapter_args,

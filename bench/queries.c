@@ -26,7 +26,7 @@ static const bench_goal mesh_batches = {"Batched rays on meshes: fastest peer / 
                         batches = {"Single calls / a large batch", AT_LEAST, 1},
                         small_batches = {"Single calls / batches of 1, 8 and 64", AT_LEAST, 1},
                         indexed = {"Linear scan / index", AT_LEAST, 1},
-                        filtered = {"No filter / layers, ignore lists, a callback", NO_GOAL, 0};
+                        filtered = {"No filter / layers, ignore lists, a callback", AT_LEAST, 0};
 
 static const question core_questions[] = {
     {"sight", SIGHT, ANYWHERE, 0},
@@ -262,31 +262,38 @@ static void add_calls(recipe r)
     }
 }
 
+static void add_static_scene(recipe r, uint32_t shapes)
+{
+    add_scene(r, shapes, NULL);
+    add_build_cases(r, shapes);
+}
+
+static void add_game(recipe r)
+{
+    add_scene(r, MESHES | SOLIDS, NULL);
+    add_frame_cases(r);
+}
+
 void add_model_cases(recipe bare)
 {
-    add_scene(bare, MESHES, NULL);
-    add_build_cases(bare, MESHES);
-    recipe peopled = {bench_name("%s-game", bare.name), bare.make, 2000, 0, bare.path};
-    add_scene(peopled, MESHES | SOLIDS, NULL);
-    add_frame_cases(peopled);
+    add_static_scene(bare, MESHES);
+    add_game((recipe){bench_name("%s-game", bare.name), bare.make, 2000, 0, bare.path});
+}
+
+void add_huge_cases(void)
+{
+    add_static_scene((recipe){"huge/bodies", make_bodies, 2000000, 0, NULL}, SOLIDS);
+    add_static_scene((recipe){"huge/mesh", make_level, 10000000, LEVEL_PLAIN, NULL}, MESHES);
 }
 
 void add_query_cases(void)
 {
-    for (size_t count = 10; count <= 1000000; count *= 10) {
-        recipe r = {bench_name("bodies/%zu", count), make_bodies, count, 0, NULL};
-        add_scene(r, SOLIDS, NULL);
-        add_build_cases(r, SOLIDS);
-    }
-    for (size_t count = 3000; count <= 300000; count *= 10) {
-        recipe r = {bench_name("mesh/%zu", count), make_level, count, LEVEL_PLAIN, NULL};
-        add_scene(r, MESHES, NULL);
-        add_build_cases(r, MESHES);
-    }
-    recipe game = {"game/level", make_level, 100000, LEVEL_PEOPLED, NULL};
-    add_scene(game, MESHES | SOLIDS, NULL);
-    add_frame_cases(game);
-
+    for (size_t n = 10; n <= 1000000; n *= 10)
+        add_static_scene((recipe){bench_name("bodies/%zu", n), make_bodies, n, 0, NULL}, SOLIDS);
+    for (size_t n = 3000; n <= 300000; n *= 10)
+        add_static_scene((recipe){bench_name("mesh/%zu", n), make_level, n, LEVEL_PLAIN, NULL},
+                         MESHES);
+    add_game((recipe){"game/level", make_level, 100000, LEVEL_PEOPLED, NULL});
     for (still_shape_kind kind = STILL_SHAPE_SPHERE; kind <= STILL_SHAPE_COMPOUND; kind++)
         add_pairs(kind);
 

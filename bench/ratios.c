@@ -59,7 +59,7 @@ static void print_goal(const bench_goal *goal, bool each)
         if (!top.name || !bottom.name)
             continue;
         result ratio = {goal->sense == AT_MOST ? top.name : bottom.name, top.value / bottom.value};
-        bool misses = goal->sense != NO_GOAL && is_worse(goal, ratio.value, goal->limit);
+        bool misses = goal->limit > 0 && is_worse(goal, ratio.value, goal->limit);
         if (each)
             printf("  %10.2f %-6s %s / %s\n", ratio.value, misses ? "missed" : "", top.name,
                    c->bottom ? bottom.name : "1");
@@ -72,7 +72,7 @@ static void print_goal(const bench_goal *goal, bool each)
         return;
 
     printf("%-52s %9.2f %9.2f ", goal->title, exp(log_sum / (double)count), worst.value);
-    if (goal->sense == NO_GOAL)
+    if (goal->limit == 0)
         printf("%-8s %4s %-4zu", "", "of", count);
     else
         printf("%s %-5g %4zu/%-4zu", goal->sense == AT_MOST ? "<=" : ">=", goal->limit,

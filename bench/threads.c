@@ -8,8 +8,8 @@
 #include <pthread.h>
 
 static const bench_goal two_readers = {"Rays of two readers / of one", AT_LEAST, 1.8},
-                        batch_workers = {"A large batch: one thread / two workers", NO_GOAL, 0},
-                        build_workers = {"A large mesh's build: one thread / two workers", NO_GOAL,
+                        batch_workers = {"A large batch: one thread / two workers", AT_LEAST, 0},
+                        build_workers = {"A large mesh's build: one thread / two workers", AT_LEAST,
                                          0};
 
 static const recipe level = {"threads/level", make_level, 300000, LEVEL_PLAIN, NULL};
