@@ -31,7 +31,7 @@ STILL_INLINE void side_include(side *into, int row, lanes absent, lanes low, lan
 /* How far along an edge each plane lies, held to the edge. */
 STILL_INLINE lanes along_edge(lanes planes, float from, float to)
 {
-    float slowness = 1 / float_max(to - from, FLT_MIN);
+    float slowness = 1 / (to - from + FLT_MIN);
     lanes share = lanes_mul(lanes_sub(planes, lanes_splat(from)), lanes_splat(slowness));
     return lanes_clamp(share, lanes_zero(), lanes_splat(1));
 }
@@ -41,24 +41,27 @@ STILL_INLINE lanes between(float from, float to, lanes share)
     return lanes_add(lanes_splat(from), lanes_mul(lanes_splat(to - from), share));
 }
 
-STILL_INLINE void sort_two(const still_vec3 **a, const still_vec3 **b, int axis)
+STILL_INLINE void sort_corners(const quality_triangles *mesh, uint32_t number, int axis,
+                               const still_vec3 *sorted[3])
 {
-    const still_vec3 *pair[2] = {*a, *b};
-    bool swapped = coordinate(*b, axis) < coordinate(*a, axis);
-    *a = pair[swapped];
-    *b = pair[!swapped];
+    const uint32_t *indices = &mesh->indices[3 * (size_t)number];
+    const still_vec3 *a = &mesh->vertices[indices[0]], *b = &mesh->vertices[indices[1]],
+                     *c = &mesh->vertices[indices[2]];
+    int b_before_a = coordinate(b, axis) < coordinate(a, axis);
+    int c_before_a = coordinate(c, axis) < coordinate(a, axis);
+    int c_before_b = coordinate(c, axis) < coordinate(b, axis);
+    sorted[b_before_a + c_before_a] = a;
+    sorted[1 - b_before_a + c_before_b] = b;
+    sorted[2 - c_before_a - c_before_b] = c;
 }
 
 /* Only an estimate, for the price. */
 STILL_INLINE void include_pieces(const quality_triangles *mesh, const quality_item *item, int axis,
                                  lanes planes, const lanes absent[2], side sides[2])
 {
-    const uint32_t *indices = &mesh->indices[3 * (size_t)item->id];
-    const still_vec3 *first = &mesh->vertices[indices[0]], *middle = &mesh->vertices[indices[1]],
-                     *last = &mesh->vertices[indices[2]];
-    sort_two(&first, &middle, axis);
-    sort_two(&middle, &last, axis);
-    sort_two(&first, &middle, axis);
+    const still_vec3 *sorted[3];
+    sort_corners(mesh, item->id, axis, sorted);
+    const still_vec3 *first = sorted[0], *middle = sorted[1], *last = sorted[2];
     lanes whole = along_edge(planes, coordinate(first, axis), coordinate(last, axis));
     lanes early = along_edge(planes, coordinate(first, axis), coordinate(middle, axis));
     lanes late = along_edge(planes, coordinate(middle, axis), coordinate(last, axis));
