@@ -129,6 +129,11 @@ struct quality_build {
     const quality_triangles *triangles; /* NULL when the items are boxes */
 };
 
+STILL_INLINE still_bounds item_bounds(const quality_item *item)
+{
+    return (still_bounds){item->min, item->max};
+}
+
 STILL_INLINE still_bounds binary_bounds(const binary_node *node)
 {
     return (still_bounds){node->min, node->max};

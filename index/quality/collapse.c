@@ -15,11 +15,6 @@ static float node_cost(const binary_node *node)
     return bounds_area(binary_bounds(node)) + LEAST_AREA;
 }
 
-static still_bounds item_bounds(const quality_item *item)
-{
-    return (still_bounds){item->min, item->max};
-}
-
 /* A group of boxes is a node of its own, unless its parent has a lane for each. */
 static lane_costs price_leaf(const quality_build *build, binary_node *leaf)
 {

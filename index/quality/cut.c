@@ -71,7 +71,7 @@ static void cut_item(const quality_triangles *mesh, const quality_item *item, in
             high = dvec3_max(high, (dvec3){corner[0], corner[1], corner[2]});
         }
         dvec3 by = {margin, margin, margin};
-        still_bounds limit = {item->min, item->max};
+        still_bounds limit = item_bounds(item);
         memcpy((char *)(half ? &limit.min : &limit.max) + axis * sizeof plane, &plane,
                sizeof plane);
         pieces[half] = (still_bounds){vec3_max(dvec3_narrow(dvec3_sub(low, by)), limit.min),
@@ -109,7 +109,7 @@ void STILL_ISA_NAME(still_quality_cut)(quality_build *build, const split_task *t
         const quality_item *item = &build->items[task->first + i];
         int to = chosen->plane < coordinate(&item->max, chosen->axis);
         if (to && coordinate(&item->min, chosen->axis) < chosen->plane)
-            to = uncut_side(chosen, (still_bounds){item->min, item->max}, build->leaf_toll);
+            to = uncut_side(chosen, item_bounds(item), build->leaf_toll);
         if (to >= 0) {
             put(build->items, room, to, *item);
             continue;

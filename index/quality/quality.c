@@ -10,6 +10,10 @@ enum {
     SPREAD_LEAST_ITEMS = 2048,
 };
 
+/* A triangle's box is snug while bounds_area is within this many times its longest normal
+ * component, which is twice its largest shadow. */
+#define SNUG_BOX 4
+
 size_t still_quality_scratch_size(uint32_t count)
 {
     /* Items have two halves, and a binary tree has fewer than two nodes for each item. */
@@ -147,13 +151,19 @@ static void split_spread(quality_build *build, const still_executor *executor)
     build->splitter.task_count = 0;
 }
 
-/* The area of a typical item's box. Widths are averaged, so that one huge item counts for little.
- */
+/* The area of a typical triangle's box, once cuts have made it fit. Widths are averaged, so that
+ * one huge triangle counts for little. */
 static float typical_area(const quality_build *build)
 {
     double widths = 0;
-    for (uint32_t i = 0; i < build->count; i++)
-        widths += sqrtf(bounds_area((still_bounds){build->items[i].min, build->items[i].max}));
+    for (uint32_t i = 0; i < build->count; i++) {
+        const quality_item *item = &build->items[i];
+        still_vec3 corners[3];
+        triangle_corners(build->triangles->vertices, build->triangles->indices, item->id, corners);
+        still_vec3 normal =
+            vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
+        widths += sqrtf(float_min(bounds_area(item_bounds(item)), SNUG_BOX * vec3_max_abs(normal)));
+    }
     double mean = widths / build->count;
     return (float)(mean * mean);
 }
