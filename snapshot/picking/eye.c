@@ -96,7 +96,7 @@ static still_status fill_words(const search *s, void *data, size_t count)
 {
     const matrix *m = data;
     waiting_lines w;
-    w.count = 0;
+    w.count = w.pairs[0] = 0;
     still_relay_begin(&w.relay, s, w.pairs);
     for (size_t word = s->first_index, end = word + count; word < end;) {
         size_t row = word / m->row_words, row_start = row * m->row_words;

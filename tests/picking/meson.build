@@ -1,0 +1,5 @@
+suites += {
+  'camera': files('camera.c', 'yard.c'),
+  'picking': files('picking.c', 'yard.c'),
+  'vision': files('vision.c', 'yard.c'),
+}
