@@ -1,0 +1,244 @@
+/* From the patches of many pieces to a few manifolds, one for each normal. */
+#include "lib/step/collide/manifold.h"
+
+#include "lib/step/rotation.h"
+
+/* Normals within 3 degrees share a manifold. */
+#define SAME_NORMAL 0.9986f
+/* Impulses carry over to a manifold whose normal is within 25 degrees. */
+#define SIMILAR_NORMAL 0.9f
+
+typedef struct cluster {
+    patch patch;
+    float friction, restitution;
+} cluster;
+
+/* Sorted, the deepest first. */
+typedef struct cluster_set {
+    uint32_t count, capacity;
+    cluster *at;
+} cluster_set;
+
+typedef struct gathering {
+    collider second;
+    dvec3 origin;
+    float spacing;
+    const body_piece *piece; /* of the first body */
+    cluster_set of_piece, of_body;
+} gathering;
+
+static float depth_rank(const cluster *c)
+{
+    return c->patch.points[0].separation;
+}
+
+static void mix_materials(cluster *c, const still_material *a, const still_material *b)
+{
+    c->friction = (float)sqrt((double)a->friction * b->friction);
+    c->restitution = float_max(a->restitution, b->restitution);
+}
+
+static void remove_cluster(cluster_set *set, uint32_t index)
+{
+    memmove(&set->at[index], &set->at[index + 1], (--set->count - index) * sizeof(cluster));
+}
+
+static void add_cluster(cluster_set *set, cluster added, float spacing)
+{
+    for (uint32_t i = 0; i < set->count; i++) {
+        const cluster *old = &set->at[i];
+        if (vec3_dot(old->patch.normal, added.patch.normal) < SAME_NORMAL ||
+            old->friction != added.friction || old->restitution != added.restitution)
+            continue;
+        patch_point points[2 * PATCH_POINTS];
+        memcpy(points, old->patch.points, old->patch.count * sizeof points[0]);
+        memcpy(points + old->patch.count, added.patch.points, added.patch.count * sizeof points[0]);
+        if (depth_rank(old) <= depth_rank(&added))
+            added.patch.normal = old->patch.normal;
+        still_patch_keep(&added.patch, points, old->patch.count + added.patch.count, spacing);
+        remove_cluster(set, i);
+        break;
+    }
+    uint32_t rank = set->count;
+    while (rank > 0 && depth_rank(&added) < depth_rank(&set->at[rank - 1]))
+        rank--;
+    if (rank == set->capacity)
+        return;
+    set->count += set->count < set->capacity;
+    memmove(&set->at[rank + 1], &set->at[rank], (set->count - 1 - rank) * sizeof(cluster));
+    set->at[rank] = added;
+}
+
+/* A contact holds the whole convex piece in front of its plane, so the piece cannot run into what
+ * lies on or behind that plane. Contacts there come from inner edges, and would only trip it. This
+ * needs no adjacency, so it also holds for unwelded meshes and for the seams between parts. */
+static bool is_hidden_by(const cluster *hidden, const cluster *cover, float tolerance)
+{
+    if (depth_rank(cover) > depth_rank(hidden) + tolerance ||
+        vec3_dot(cover->patch.normal, hidden->patch.normal) >= SAME_NORMAL)
+        return false;
+    for (uint32_t i = 0; i < hidden->patch.count; i++) {
+        still_vec3 offset = vec3_sub(hidden->patch.points[i].at, cover->patch.points[0].at);
+        if (vec3_dot(offset, cover->patch.normal) < -tolerance)
+            return false;
+    }
+    return true;
+}
+
+/* A triangle's own normal, from the piece towards it: right for all but contacts at its rim. */
+static still_vec3 first_guess(const convex *piece, const convex *other)
+{
+    if (other->core != CORE_TRIANGLE)
+        return VEC3_ZERO;
+    dvec3 normal = dvec3_cross(other->frame.axis[1], other->frame.axis[2]);
+    bool faces_piece = dvec3_dot(normal, dvec3_sub(piece->frame.origin, other->frame.origin)) > 0;
+    return dvec3_narrow(dvec3_unit_or(faces_piece ? dvec3_negate(normal) : normal, (dvec3){0}));
+}
+
+static bool collide_with_piece(void *context, const body_piece *found)
+{
+    gathering *g = context;
+    cluster met = {.patch.normal = first_guess(&g->piece->shape, &found->shape)};
+    still_collide(&g->piece->shape, &found->shape, g->origin, g->spacing, &met.patch);
+    if (met.patch.count > 0) {
+        mix_materials(&met, g->piece->element.material, found->element.material);
+        add_cluster(&g->of_piece, met, g->spacing);
+    }
+    return true;
+}
+
+static bool collide_with_body(void *context, const body_piece *piece)
+{
+    gathering *g = context;
+    cluster_set *set = &g->of_piece;
+    g->piece = piece;
+    set->count = 0;
+    still_collider_pieces_in_order(g->second, still_piece_bounds(&piece->shape, CONTACT_MARGIN),
+                                   collide_with_piece, g);
+    float tolerance = float_min(0.002f, g->spacing);
+    for (uint32_t i = set->count; i-- > 0;) {
+        bool hidden = false;
+        for (uint32_t j = 0; j < set->count && !hidden; j++)
+            hidden = is_hidden_by(&set->at[i], &set->at[j], tolerance);
+        if (hidden)
+            remove_cluster(set, i);
+    }
+    for (uint32_t i = 0; i < set->count; i++)
+        add_cluster(&g->of_body, set->at[i], g->spacing);
+    return true;
+}
+
+/* The first body of a gathering should be the one that slides over the other's seams. */
+static float seam_rank(const placed_shape *shape)
+{
+    if (placed_is_convex(shape))
+        return 0;
+    return shape->kind == STILL_SHAPE_COMPOUND ? still_placed_radius(shape) : INFINITY;
+}
+
+static void turn_round(patch *p)
+{
+    for (uint32_t i = 0; i < p->count; i++)
+        p->points[i].at = vec3_add_scaled(p->points[i].at, p->normal, -p->points[i].separation);
+    p->normal = vec3_negate(p->normal);
+}
+
+static uint32_t gather_clusters(collision *pair, float spacing, cluster found[MAX_MANIFOLDS])
+{
+    bool swapped = seam_rank(pair->a.placed) > seam_rank(pair->b.placed);
+    cluster scratch[3 * MAX_MANIFOLDS];
+    gathering g = {.second = swapped ? pair->a : pair->b,
+                   .origin = vec3_widen(swapped ? pair->centre_b : pair->centre_a),
+                   .spacing = spacing,
+                   .of_piece = {0, 3 * MAX_MANIFOLDS, scratch},
+                   .of_body = {0, MAX_MANIFOLDS, found}};
+    still_bounds near = bounds_grow(still_placed_tree_bounds(g.second.placed), CONTACT_MARGIN);
+    still_collider_pieces_in_order(swapped ? pair->b : pair->a, near, collide_with_body, &g);
+    for (uint32_t i = 0; swapped && i < g.of_body.count; i++)
+        turn_round(&found[i].patch);
+    pair->origin = swapped ? pair->centre_b : pair->centre_a;
+    pair->gap = g.of_body.count > 0 ? depth_rank(&found[0]) : CONTACT_MARGIN;
+    if (g.of_body.count > 0)
+        pair->axis = found[0].patch.normal;
+    return g.of_body.count;
+}
+
+static uint32_t convex_cluster(collision *pair, float spacing, cluster *found)
+{
+    convex a, b;
+    still_convex_from_placed(&a, pair->a.placed, NULL);
+    still_convex_from_placed(&b, pair->b.placed, NULL);
+    pair->origin = a.extent <= b.extent ? pair->centre_a : pair->centre_b;
+    found->patch.normal = pair->axis;
+    pair->gap = still_collide(&a, &b, vec3_widen(pair->origin), spacing, &found->patch);
+    pair->axis = found->patch.normal;
+    mix_materials(found, pair->a.material, pair->b.material);
+    return found->patch.count > 0;
+}
+
+static void start_manifold(manifold *m, const cluster *c, const collision *pair)
+{
+    *m = (manifold){.normal = c->patch.normal,
+                    .friction = c->friction,
+                    .restitution = c->restitution,
+                    .separation = depth_rank(c),
+                    .count = c->patch.count};
+    for (uint32_t i = 0; i < m->count; i++) {
+        const patch_point *p = &c->patch.points[i];
+        still_vec3 between = vec3_add_scaled(p->at, m->normal, -p->separation / 2);
+        m->points[i].arm_a = vec3_add(between, vec3_sub(pair->origin, pair->centre_a));
+        m->points[i].arm_b = vec3_add(between, vec3_sub(pair->origin, pair->centre_b));
+        m->points[i].separation = p->separation;
+    }
+}
+
+/* Each old impulse goes to the nearest new point, so the load as a whole is kept. */
+static void inherit(manifold *heir, const manifold *old)
+{
+    heir->friction_impulse = vec3_add(heir->friction_impulse, old->friction_impulse);
+    heir->twist_impulse += old->twist_impulse;
+    for (uint32_t i = 0; i < old->count; i++) {
+        uint32_t nearest = 0;
+        float least = INFINITY;
+        for (uint32_t j = 0; j < heir->count; j++) {
+            still_vec3 on_a = vec3_sub(heir->points[j].arm_a, old->points[i].arm_a);
+            still_vec3 on_b = vec3_sub(heir->points[j].arm_b, old->points[i].arm_b);
+            float squared = float_min(vec3_dot(on_a, on_a), vec3_dot(on_b, on_b));
+            nearest = squared < least ? j : nearest;
+            least = float_min(least, squared);
+        }
+        heir->points[nearest].impulse += old->points[i].impulse;
+    }
+}
+
+uint32_t still_manifolds_update(collision *pair, manifold *manifolds, uint32_t count)
+{
+    cluster found[MAX_MANIFOLDS];
+    float spacing = 0.1f * pair->thickness;
+    uint32_t found_count = placed_is_convex(pair->a.placed) && placed_is_convex(pair->b.placed)
+                               ? convex_cluster(pair, spacing, found)
+                               : gather_clusters(pair, spacing, found);
+    if (found_count == 0)
+        return 0;
+
+    manifold old[MAX_MANIFOLDS];
+    for (uint32_t i = 0; i < count; i++)
+        old[i] = manifolds[i];
+    for (uint32_t i = 0; i < found_count; i++)
+        start_manifold(&manifolds[i], &found[i], pair);
+    for (uint32_t i = 0; i < count; i++) {
+        manifold *heir = NULL;
+        float best = SIMILAR_NORMAL;
+        for (uint32_t j = 0; j < found_count; j++) {
+            float cosine = vec3_dot(manifolds[j].normal, old[i].normal);
+            if (cosine > best - 1e-4f &&
+                (cosine > best || manifolds[j].friction == old[i].friction)) {
+                heir = &manifolds[j];
+                best = cosine;
+            }
+        }
+        if (heir)
+            inherit(heir, &old[i]);
+    }
+    return found_count;
+}

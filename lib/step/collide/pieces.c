@@ -1,0 +1,89 @@
+#include "lib/step/collide/pieces.h"
+
+enum {
+    ROUND_SIZE = 64
+};
+
+typedef struct piece_key {
+    uint64_t major, minor;
+} piece_key;
+
+/* The first pieces after `floor`. Steps allocate nothing here, so more take another walk. */
+typedef struct piece_round {
+    piece_key floor;
+    uint32_t count;
+    bool has_more;
+    struct ranked {
+        piece_key key;
+        uint32_t place;
+    } order[ROUND_SIZE];
+    body_piece pieces[ROUND_SIZE];
+} piece_round;
+
+static bool key_precedes(piece_key a, piece_key b)
+{
+    return a.major != b.major ? a.major < b.major : a.minor < b.minor;
+}
+
+static bool keep_if_early(void *context, const body_piece *found)
+{
+    piece_round *round = context;
+    /* Never zero, so the first round starts below every key. */
+    piece_key key = {found->path,
+                     ((uint64_t)(found->element.part + 1) << 33 | found->element.triangle) + 1};
+    if (!key_precedes(round->floor, key))
+        return true;
+    uint32_t rank = round->count;
+    while (rank > 0 && key_precedes(key, round->order[rank - 1].key))
+        rank--;
+    if (rank > 0 && !key_precedes(round->order[rank - 1].key, key))
+        return true;
+
+    uint32_t place = round->count;
+    if (round->count == ROUND_SIZE) {
+        round->has_more = true;
+        if (rank == ROUND_SIZE)
+            return true;
+        place = round->order[--round->count].place;
+    }
+    memmove(&round->order[rank + 1], &round->order[rank],
+            (round->count++ - rank) * sizeof round->order[0]);
+    round->order[rank] = (struct ranked){key, place};
+    round->pieces[place] = *found;
+    return true;
+}
+
+void still_collider_pieces(collider body, still_bounds box, piece_visitor *visit, void *context)
+{
+    const body_record record = {.placed = *body.placed, .material = *body.material};
+    STILL_ISA_PICK(still_pieces_within)(&record, box, visit, context);
+}
+
+void still_collider_pieces_in_order(collider body, still_bounds box, piece_visitor *visit,
+                                    void *context)
+{
+    const body_record record = {.placed = *body.placed, .material = *body.material};
+    piece_round round;
+    round.floor = (piece_key){0, 0};
+    for (;;) {
+        round.count = 0;
+        round.has_more = false;
+        STILL_ISA_PICK(still_pieces_within)(&record, box, keep_if_early, &round);
+        for (uint32_t i = 0; i < round.count; i++)
+            visit(context, &round.pieces[round.order[i].place]);
+        if (!round.has_more)
+            return;
+        round.floor = round.order[ROUND_SIZE - 1].key;
+    }
+}
+
+still_bounds still_piece_bounds(const convex *piece, float margin)
+{
+    convex_support_function *support = STILL_ISA_PICK(still_convex_support);
+    dvec3 low = {support(piece, (dvec3){-1, 0, 0}).x, support(piece, (dvec3){0, -1, 0}).y,
+                 support(piece, (dvec3){0, 0, -1}).z};
+    dvec3 high = {support(piece, (dvec3){1, 0, 0}).x, support(piece, (dvec3){0, 1, 0}).y,
+                  support(piece, (dvec3){0, 0, 1}).z};
+    still_bounds box = {dvec3_narrow(low), dvec3_narrow(high)};
+    return bounds_grow(box, margin + tree_pad(bounds_largest_coordinate(box)));
+}
