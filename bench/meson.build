@@ -17,7 +17,7 @@ endif
 # The adapters are compiled for this processor, as the peers are. The -L also picks the C++ runtime
 # that the peers were built with.
 fs = import('fs')
-peers = fs.expanduser(get_option('peers'))
+peers = get_option('peers') == '' ? '' : fs.expanduser(get_option('peers'))
 adapters = {}
 if peers != '' and fs.is_dir(peers / 'include/embree4')
   adapters += {'embree': ['embree.c', '-lembree4', ['-march=native']]}
