@@ -13,9 +13,13 @@ enum {
     BINARY_MAX_DEPTH = (TREE_MAX_DEPTH - 1) * LEVELS_PER_NODE,
     /* Items are sorted by their centres on three axes, and by their size, which parts a floor from
      * what stands on it. */
+    SIZE_KEY = 3,
     KEY_COUNT = 4,
     BIN_COUNT = 32,
 };
+
+#define SHARE_BITS 3u
+#define SHARE_MASK ((1u << SHARE_BITS) - 1)
 
 /* Added to areas, so that fewer nodes are better even where boxes have none. */
 #define LEAST_AREA 0x1p-100f
@@ -76,6 +80,7 @@ typedef struct splitter {
     float key_low[KEY_COUNT], key_high[KEY_COUNT];
     split_choice choice;
     uint32_t bin_count;
+    uint32_t stride; /* between the items that are binned */
     split_phase phase;
     uint32_t done;       /* items that this phase has seen */
     uint32_t moved_left; /* of those */
@@ -139,6 +144,11 @@ STILL_INLINE still_bounds binary_bounds(const binary_node *node)
     return (still_bounds){node->min, node->max};
 }
 
+STILL_INLINE float node_cost(const binary_node *node)
+{
+    return bounds_area(binary_bounds(node)) + LEAST_AREA;
+}
+
 /* Sets an inner node from its children. */
 STILL_INLINE void binary_refit(binary_node *node, const binary_node children[2])
 {
@@ -170,7 +180,8 @@ STILL_ISA_DECLARE(split_function, still_quality_split);
 void still_quality_reinsert(quality_build *build);
 
 /* Each is true when it has finished. Without an output, the second only counts. */
-bool still_quality_price(quality_build *build, size_t *budget);
+typedef bool price_function(quality_build *build, size_t *budget);
+STILL_ISA_DECLARE(price_function, still_quality_price);
 bool still_quality_emit(quality_build *build, const quality_output *output, size_t *budget);
 
 #endif

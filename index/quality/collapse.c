@@ -1,84 +1,11 @@
-/* Turns the binary tree into the wide one whose nodes have the least area in all (Ylitie, Karras
- * and Laine, 2017). Leaves cost the same in every such tree, so they are left out of the price. */
+/* Walks the collapse that pricing chose, and writes its nodes. */
 #include "index/quality/build.h"
 
 enum {
-    SHARE_BITS = 3,
     /* In units of budget. */
-    WORK_PER_PRICE = 12,
     WORK_PER_COUNTED_NODE = 24,
     WORK_PER_WRITTEN_NODE = 64,
 };
-
-static float node_cost(const binary_node *node)
-{
-    return bounds_area(binary_bounds(node)) + LEAST_AREA;
-}
-
-/* A group of boxes is a node of its own, unless its parent has a lane for each. */
-static lane_costs price_leaf(const quality_build *build, binary_node *leaf)
-{
-    float as_node = node_cost(leaf), contents = 0;
-    for (uint32_t i = 0; i < leaf->count; i++)
-        contents += bounds_area(item_bounds(&build->items[leaf->first + i]));
-    leaf->contents = contents;
-    leaf->effort = build->triangles ? as_node : as_node + contents;
-
-    lane_costs price = {{0}};
-    if (build->triangles)
-        return price;
-    leaf->height = LEVELS_PER_NODE;
-    for (uint32_t lanes = 1; lanes <= TREE_WIDTH; lanes++)
-        price.costs[lanes - 1] = lanes < leaf->count ? as_node : 0;
-    return price;
-}
-
-static lane_costs price_inner(binary_node *node, const binary_node children[2],
-                              const lane_costs prices[2])
-{
-    binary_refit(node, children);
-    node->contents = children[0].contents + children[1].contents;
-    node->effort = children[0].effort + children[1].effort + node_cost(node) / LEVELS_PER_NODE;
-
-    lane_costs price;
-    uint32_t shares = 0;
-    for (uint32_t lanes = TREE_WIDTH; lanes >= 2; lanes--) {
-        float least = INFINITY;
-        uint32_t share = lanes / 2;
-        for (uint32_t first = 1; first < lanes; first++) {
-            float cost = prices[0].costs[first - 1] + prices[1].costs[lanes - first - 1];
-            share = cost < least ? first : share;
-            least = float_min(cost, least);
-        }
-        if (lanes == TREE_WIDTH)
-            price.costs[0] = least + node_cost(node);
-        shares = shares << SHARE_BITS | (least <= price.costs[0] ? share : 0);
-        price.costs[lanes - 1] = float_min(least, price.costs[0]);
-    }
-    node->shares = shares;
-    return price;
-}
-
-bool still_quality_price(quality_build *build, size_t *budget)
-{
-    pricer *walk = &build->pricer;
-    while (walk->path_length > 0 && *budget > 0) {
-        uint32_t top = walk->path_length - 1;
-        binary_node *node = &build->nodes[walk->path[top]];
-        if (node->count == 0 && walk->children_seen[top] < 2) {
-            walk->path[top + 1] = node->first + walk->children_seen[top]++;
-            walk->children_seen[walk->path_length++] = 0;
-            continue;
-        }
-        walk->priced_count -= node->count == 0 ? 2 : 0;
-        lane_costs *prices = &walk->priced[walk->priced_count++];
-        *prices = node->count == 0 ? price_inner(node, &build->nodes[node->first], prices)
-                                   : price_leaf(build, node);
-        walk->path_length--;
-        spend(budget, WORK_PER_PRICE);
-    }
-    return walk->path_length == 0;
-}
 
 /* What a lane will hold. */
 typedef struct child {
@@ -98,7 +25,7 @@ static void gather(const quality_build *build, uint32_t source, uint32_t lanes, 
 {
     const binary_node *node = &build->nodes[source];
     if (node->count == 0 && lanes > 1) {
-        uint32_t share = node->shares >> (lanes - 2) * SHARE_BITS & ((1u << SHARE_BITS) - 1);
+        uint32_t share = node->shares >> (lanes - 2) * SHARE_BITS & SHARE_MASK;
         share = into->balanced ? lanes / 2 : share;
         if (share > 0) {
             gather(build, node->first, share, into);

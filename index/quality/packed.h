@@ -42,12 +42,18 @@ STILL_INLINE quad packed_keys(lanes box)
     return quad_shuffle(centre, quad_shuffle(centre, size, 2, 2, 0, 0), 0, 1, 0, 2);
 }
 
-/* What a subtree of so many items costs a ray that enters it. Eight cost the same as one, and a
- * subtree skips most of its leaves, so their number counts to the power of 3/4. */
-STILL_INLINE lanes subtree_weight(lanes item_count)
+/* Eight items cost the same as one. */
+STILL_INLINE lanes leaves_for(lanes item_count)
 {
     item_count = lanes_int_add(item_count, lanes_int_splat(TREE_WIDTH - 1));
-    lanes leaves = lanes_from_int(lanes_shift_right(item_count, (int)lowest_bit(TREE_WIDTH)));
+    return lanes_from_int(lanes_shift_right(item_count, (int)lowest_bit(TREE_WIDTH)));
+}
+
+/* What a subtree of so many items costs a ray that enters it. The ray skips most of the leaves, so
+ * their number counts to the power of 3/4. */
+STILL_INLINE lanes subtree_weight(lanes item_count)
+{
+    lanes leaves = leaves_for(item_count);
     return lanes_sqrt(lanes_mul(leaves, lanes_sqrt(leaves)));
 }
 

@@ -83,7 +83,7 @@ bool still_quality_plan(quality_build *build, size_t *budget)
 {
     if (build->stage == STAGE_SPLIT && split_all(build, &build->splitter, budget))
         build->stage = STAGE_PRICE;
-    if (build->stage == STAGE_PRICE && still_quality_price(build, budget))
+    if (build->stage == STAGE_PRICE && STILL_ISA_PICK(still_quality_price)(build, budget))
         build->stage = STAGE_COUNT;
     if (build->stage == STAGE_COUNT && still_quality_emit(build, NULL, budget)) {
         build->node_count = build->writer.node_count;

@@ -1,4 +1,5 @@
 /* Splits items in two where the surface area heuristic is least, a little at a time. */
+#include "index/base/memory.h"
 #include "index/quality/cut.h"
 
 enum {
@@ -7,6 +8,9 @@ enum {
     /* More get this many bins, and one more for every so many items. */
     LEAST_BINS = 6,
     ITEMS_PER_BIN = 16,
+    /* Boxes are binned from a sample of about this many or more, but no sparser than this. */
+    LEAST_SAMPLES = 64,
+    MOST_STRIDE = 15,
     /* In units of budget. */
     WORK_PER_BINNED_ITEM = 2,
     WORK_PER_BIN = 3,
@@ -14,6 +18,12 @@ enum {
     /* Room is also the allowance of memory: a leaf may be split only where some is left over. */
     ROOM_FOR_TWO_LEAVES = 12,
 };
+
+/* Items are crowded when the best split costs this share of not splitting. */
+#define CROWDED 0.9f
+
+/* A sample must span this share of the area of all. */
+#define FAIR_SAMPLE 0.75f
 
 /* What one more lane in a node costs, as a share of a visit. */
 #define LANE_COST 0.1f
@@ -133,7 +143,7 @@ static void finish_move(quality_build *build, splitter *state, destination unfil
 }
 
 /* The cheapest split between bins, or one of infinite cost. */
-static split_choice sweep(const splitter *state, float leaf_toll)
+static split_choice sweep(const splitter *state, float leaf_toll, bool crowded)
 {
     /* Of the first i + 1 bins, and of the last i + 1. */
     float areas[BIN_COUNT][2][KEY_COUNT], costs[BIN_COUNT][2][KEY_COUNT];
@@ -150,7 +160,7 @@ static split_choice sweep(const splitter *state, float leaf_toll)
                                                 quad_load(state->bin_sizes[last - i])));
         lanes area = lanes_add(packed_areas(front, back), lanes_splat(leaf_toll));
         lanes_store(areas[i], area);
-        lanes_store(costs[i], lanes_mul(area, subtree_weight(sizes)));
+        lanes_store(costs[i], lanes_mul(area, crowded ? leaves_for(sizes) : subtree_weight(sizes)));
     }
 
     quad least = quad_splat(INFINITY), best_bin = quad_int_splat(1);
@@ -208,15 +218,21 @@ static void rank(const splitter *state, const quality_item *items, uint32_t coun
     }
 }
 
+static lanes bins_union(const splitter *state, uint32_t key, uint32_t begin, uint32_t end)
+{
+    lanes all = packed_empty();
+    for (uint32_t bin = begin; bin < end; bin++)
+        all = lanes_max(all, lanes_load(&state->bins[bin][key]));
+    return all;
+}
+
 /* The area that the two sides of the chosen split share, which is what a cut could save. */
 static float overlap(const splitter *state)
 {
-    lanes sides[2] = {packed_empty(), packed_empty()};
-    for (uint32_t bin = 0; bin < state->bin_count; bin++) {
-        lanes *side = &sides[bin >= state->choice.bin];
-        *side = lanes_max(*side, lanes_load(&state->bins[bin][state->choice.key]));
-    }
-    still_bounds shared = packed_bounds(lanes_min(sides[0], sides[1]));
+    split_choice choice = state->choice;
+    still_bounds shared =
+        packed_bounds(lanes_min(bins_union(state, choice.key, 0, choice.bin),
+                                bins_union(state, choice.key, choice.bin, state->bin_count)));
     return bounds_touch(shared, shared) ? bounds_area(shared) : 0;
 }
 
@@ -250,10 +266,27 @@ static bool finish_by_cutting(quality_build *build, splitter *state, float leaf_
     return true;
 }
 
+/* Where items overlap so much that no split saves much, a ray skips few leaves, and subtree_weight
+ * would favour peeling them off one by one. There each leaf counts in full. */
+static split_choice best_split(splitter *state, float leaf_toll)
+{
+    split_choice choice = sweep(state, leaf_toll, false);
+    uint32_t count = top_task(state)->count;
+    if (count <= RANKED_COUNT)
+        return choice;
+    float unsplit =
+        (task_area(state) + leaf_toll) * lanes_first(subtree_weight(lanes_int_splat(count)));
+    if (choice.cost < unsplit * CROWDED)
+        return choice;
+    split_choice even = sweep(state, leaf_toll, true);
+    even.cost = choice.cost; /* in the weights that a cut is priced in */
+    return even;
+}
+
 /* Sweeps the bins. False if something other than that split was better, and has been done. */
 static bool choose_split(quality_build *build, splitter *state)
 {
-    state->choice = sweep(state, build->leaf_toll);
+    state->choice = best_split(state, build->leaf_toll);
     bool fits_leaf = top_task(state)->count <= TREE_WIDTH;
     float leaf_cost = fits_leaf ? task_area(state) * (1 - LANE_COST) + build->leaf_toll : INFINITY;
     if (finish_by_cutting(build, state, leaf_cost))
@@ -290,8 +323,26 @@ static void split_by_rank(quality_build *build, splitter *state)
     finish_move(build, state, room, state->choice.areas);
 }
 
-static void start_binning(splitter *state)
+/* Many small boxes are judged as well by a sample. The stride is odd, to be out of step with grids
+ * whose sides are powers of two. */
+static uint32_t sampling_stride(const quality_build *build, splitter *state)
 {
+    still_bounds box = packed_bounds(lanes_load(&state->box));
+    bool all_small = 2 * state->key_high[SIZE_KEY] < vec3_max_abs(vec3_sub(box.max, box.min));
+    uint32_t stride = top_task(state)->count / LEAST_SAMPLES;
+    return build->triangles || !all_small ? 1 : (stride < MOST_STRIDE ? stride | 1 : MOST_STRIDE);
+}
+
+/* A sample that missed an outlier would leave it to swell many nodes. */
+static bool sample_is_fair(const splitter *state)
+{
+    return bounds_area(packed_bounds(bins_union(state, 0, 0, state->bin_count))) >
+           task_area(state) * FAIR_SAMPLE;
+}
+
+static void start_binning(splitter *state, uint32_t stride)
+{
+    state->stride = stride;
     uint32_t wanted = LEAST_BINS + top_task(state)->count / ITEMS_PER_BIN;
     state->bin_count = wanted < BIN_COUNT ? wanted : BIN_COUNT;
     for (uint32_t bin = 0; bin < state->bin_count; bin++) {
@@ -318,7 +369,7 @@ static void plan_measured(quality_build *build, splitter *state, size_t *budget)
         spend(budget, (size_t)task->count * WORK_PER_RANKED_ITEM);
         split_by_rank(build, state);
     } else {
-        start_binning(state);
+        start_binning(state, sampling_stride(build, state));
     }
 }
 
@@ -351,14 +402,15 @@ static void bin(quality_build *build, splitter *state, size_t *budget)
     const split_task *task = top_task(state);
     const quality_item *items = &build->items[task->first];
     key_scale scale = key_scale_of(state, state->bin_count);
-    uint32_t end = afford(state, budget, WORK_PER_BINNED_ITEM);
-    for (uint32_t i = state->done; i < end; i++) {
+    uint32_t stride = state->stride;
+    uint32_t end = afford(state, budget, stride > 1 ? 1 : WORK_PER_BINNED_ITEM);
+    for (uint32_t i = (uint32_t)round_up(state->done, stride); i < end; i += stride) {
         lanes box = packed_item(&items[i]);
         uint32_t bins[KEY_COUNT];
         quad_store(bins, scaled_keys(scale, box));
         for (int key = 0; key < KEY_COUNT; key++) {
             packed_include(&state->bins[bins[key]][key], box);
-            state->bin_sizes[bins[key]][key]++;
+            state->bin_sizes[bins[key]][key] += stride;
         }
     }
     state->done = end;
@@ -366,7 +418,9 @@ static void bin(quality_build *build, splitter *state, size_t *budget)
         return;
 
     spend(budget, (size_t)state->bin_count * WORK_PER_BIN);
-    if (choose_split(build, state))
+    if (stride > 1 && !sample_is_fair(state))
+        start_binning(state, 1);
+    else if (choose_split(build, state))
         enter_phase(state, PHASE_MOVE);
 }
 

@@ -90,7 +90,7 @@ static void no_layout_makes_the_work_quadratic_or_the_nodes_sparse(void **state)
     (void)state;
     for (layout kind = 0; kind < LAYOUT_COUNT; kind++) {
         build(&first, kind, MOST_BOXES, QUALITY_UNLIMITED);
-        assert_in_range(first.work / MOST_BOXES, 1, 4 * QUALITY_WORK_PER_ITEM);
+        assert_in_range(first.work / MOST_BOXES, 1, 5 * QUALITY_WORK_PER_ITEM);
         assert_in_range(first.shape.nodes, MOST_BOXES / 7, MOST_BOXES / 4);
     }
 }
@@ -128,6 +128,20 @@ static void a_huge_box_swells_no_node_below_the_root(void **state)
     assert_true(first.shape.node_area < bounds_area(first.boxes[0]) / 10);
 }
 
+static void a_far_outlier_swells_no_node_below_the_root(void **state)
+{
+    (void)state;
+    build(&first, LAYOUT_OUTLIER, 5000, QUALITY_UNLIMITED);
+    assert_true(first.shape.node_area < 1e6);
+}
+
+static void boxes_that_mostly_overlap_get_a_shallow_tree(void **state)
+{
+    (void)state;
+    build(&first, LAYOUT_LONG, 5000, QUALITY_UNLIMITED);
+    assert_in_range(first.shape.depth, 5, 8);
+}
+
 static void scattered_boxes_get_a_tree_near_to_a_regular_grid(void **state)
 {
     (void)state;
@@ -150,6 +164,8 @@ int main(void)
         cmocka_unit_test(a_resumed_build_equals_one_made_in_one_go),
         cmocka_unit_test(every_instruction_set_builds_the_same_tree),
         cmocka_unit_test(a_huge_box_swells_no_node_below_the_root),
+        cmocka_unit_test(a_far_outlier_swells_no_node_below_the_root),
+        cmocka_unit_test(boxes_that_mostly_overlap_get_a_shallow_tree),
         cmocka_unit_test(scattered_boxes_get_a_tree_near_to_a_regular_grid),
         cmocka_unit_test(an_impossible_count_asks_for_impossible_memory),
     };

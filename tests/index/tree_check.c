@@ -60,6 +60,8 @@ still_bounds layout_box(layout kind, uint32_t index, rng *r)
         return bounds_around((still_vec3){0, 0, 0}, vec3_scale(half, power));
     case LAYOUT_HUGE_AMONG_TINY:
         return bounds_around(centre, vec3_scale(half, index == 0 ? 1e4f : 0.01f));
+    case LAYOUT_OUTLIER:
+        return bounds_around(index == 1 ? (still_vec3){1e6f, 0, 0} : centre, half);
     case LAYOUT_LONG:
         return bounds_around(centre, vec3_scale(half, 80));
     case LAYOUT_POINTS_ON_A_LINE:
