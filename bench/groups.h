@@ -9,6 +9,7 @@ void add_move_cases(void);        /* move */
 void add_capture_cases(void);     /* capture */
 void add_thread_cases(void);      /* threads */
 void add_step_cases(void);        /* step */
+void add_gameplay_cases(void);    /* step */
 void add_picking_cases(void);     /* picking */
 void add_object_cases(void);      /* objects */
 void add_huge_cases(void);        /* huge */

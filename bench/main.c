@@ -29,6 +29,8 @@ int main(int argc, char **argv)
     add_capture_cases();
     add_thread_cases();
     add_picking_cases();
+    add_step_cases();
+    add_gameplay_cases();
     add_object_cases();
     add_index_cases();
     for (int i = 1; i < argc; i++) {

@@ -6,7 +6,8 @@ endif
 bench_sources = files(
   'main.c', 'ratios.c', 'shim.cpp',
   'scene.c', 'recipes.c', 'questions.c', 'stage.c', 'mirror.c', 'ours.c',
-  'queries.c', 'engines.c', 'capture.c', 'threads.c', 'picking.c', 'objects.c', 'index.c', 'model.c',
+  'queries.c', 'engines.c', 'capture.c', 'threads.c', 'picking.c',
+  'gameplay.c', 'objects.c', 'index.c', 'model.c',
   '../tests/support/executor.c',
 )
 bench_dependencies = [stillframe_static_dep, google_benchmark, dependency('threads')]

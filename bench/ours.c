@@ -118,6 +118,12 @@ static void move(void *world, const still_pose *poses)
     mirror_capture(m);
 }
 
+static void step(void *world, float seconds)
+{
+    mirror *m = world;
+    mirror_require(m, still_world_step(m->world, seconds));
+}
+
 static float height(void *world, size_t body)
 {
     mirror *m = world;
@@ -141,6 +147,7 @@ const engine still_engine = {
     .close = close_world,
     .answer = answer,
     .move = move,
+    .step = step,
     .height = height,
     .bytes = bytes,
 };
