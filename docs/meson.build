@@ -3,7 +3,7 @@ if get_option('tests').disabled()
 endif
 
 # Each example checks its own result, and sees only the public headers.
-foreach name : ['first_ray', 'sight_threads', 'mirror', 'lag_compensation']
+foreach name : ['first_ray', 'sight_threads', 'mirror', 'lag_compensation', 'picking', 'vision']
   test('example_' + name,
     executable('example_' + name, 'examples' / name + '.c',
       dependencies: [stillframe_static_dep, dependency('threads')]),

@@ -3,7 +3,7 @@
 
 enum {
     WORD_BITS = 64,
-    MOST_LINES = 256,
+    MOST_LINES = 320,
     /* Up to 512 lines, which repay waking a thread. */
     LEAST_WORDS = 8,
 };
@@ -39,11 +39,14 @@ still_status still_eye_explain(const still_eye *eye, uint32_t samples, const sti
 
 gaze still_gaze_of(const still_eye *eye)
 {
-    /* Widened by a rounding, so that a point on the boundary of the angle that was meant is in. */
-    double half_angle = double_min(eye->field_of_view * (0.5 + 0x1p-24), PI);
+    /* Both limits are widened by a rounding, to take in the boundary that the caller meant. */
+    const double widening = 1 + FLT_EPSILON;
+    double half_angle = eye->field_of_view * widening / 2;
+    bool is_all_round = half_angle >= PI;
     return (gaze){vec3_widen(eye->position),
                   dvec3_unit_or(vec3_widen(eye->direction), (dvec3){0, 0, 1}),
-                  still_turn_of(half_angle), eye->range, half_angle == PI};
+                  is_all_round ? (turn){-1, 0} : still_turn_of(half_angle), eye->range * widening,
+                  is_all_round};
 }
 
 typedef struct matrix {
@@ -58,35 +61,34 @@ typedef struct waiting_lines {
     relay relay;
     size_t count;
     still_line lines[MOST_LINES];
-    size_t pairs[MOST_LINES]; /* eye * target_count + target */
-    uint64_t *words[MOST_LINES];
-    uint8_t shifts[MOST_LINES];
+    size_t pairs[MOST_LINES];    /* eye * target_count + target */
+    uint64_t places[MOST_LINES]; /* in bits, from the start of the matrix */
 } waiting_lines;
 
-static void test_waiting(waiting_lines *w)
+static void test_waiting(waiting_lines *w, uint64_t *bits)
 {
     bool visible[MOST_LINES];
     if (w->count > 0)
         (void)STILL_ISA_PICK(still_see_many)(&w->relay.search, w->lines, w->count, visible);
     for (size_t i = 0; i < w->count; i++)
-        *w->words[i] |= (uint64_t)visible[i] << w->shifts[i];
+        bits[w->places[i] / WORD_BITS] |= (uint64_t)visible[i] << w->places[i] % WORD_BITS;
     w->count = 0;
 }
 
 /* An invalid target either fails the cone or makes an invalid line, which is not visible. */
-static void queue_word(waiting_lines *w, const matrix *m, const gaze *g, size_t row, size_t column)
+static void queue_word(waiting_lines *w, matrix m, gaze g, size_t row, size_t column)
 {
-    const still_eye *eye = &m->eyes[row];
-    uint64_t *word = &m->bits[row * m->row_words + column];
+    still_line line = {.from = m.eyes[row].position, .viewer = m.eyes[row].body};
+    uint64_t first_place = (uint64_t)row * m.row_words * WORD_BITS;
     size_t first = column * WORD_BITS, count = w->count;
-    size_t end = m->target_count - first < WORD_BITS ? m->target_count : first + WORD_BITS;
+    size_t end = m.target_count - first < WORD_BITS ? m.target_count : first + WORD_BITS;
     for (size_t j = first; j < end; j++) {
-        const still_target *target = &m->targets[j];
-        w->lines[count] = (still_line){eye->position, target->point, eye->body, target->body};
-        w->pairs[count] = row * m->target_count + j;
-        w->words[count] = word;
-        w->shifts[count] = (uint8_t)(j - first);
-        count += gaze_covers(g, target->point);
+        line.to = m.targets[j].point;
+        line.target = m.targets[j].body;
+        w->lines[count] = line;
+        w->pairs[count] = row * m.target_count + j;
+        w->places[count] = first_place + j;
+        count += gaze_covers(&g, line.to);
     }
     w->count = count;
 }
@@ -105,13 +107,13 @@ static still_status fill_words(const search *s, void *data, size_t count)
             gaze g = still_gaze_of(&m->eyes[row]);
             for (; word < stop; word++) {
                 if (w.count > MOST_LINES - WORD_BITS)
-                    test_waiting(&w);
-                queue_word(&w, m, &g, row, word - row_start);
+                    test_waiting(&w, m->bits);
+                queue_word(&w, *m, g, row, word - row_start);
             }
         }
         word = stop;
     }
-    test_waiting(&w);
+    test_waiting(&w, m->bits);
     return STILL_OK;
 }
 

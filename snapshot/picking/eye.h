@@ -19,17 +19,20 @@ still_status still_eye_check(const still_eye *eye, still_error *error);
 /* Of a checked eye. */
 gaze still_gaze_of(const still_eye *eye);
 
-/* Whether an offset from the eye, whose length is given, lies within the cone. */
-STILL_INLINE bool gaze_faces(const gaze *g, dvec3 offset, double length)
+/* Whether an offset from the eye lies within the cone. Both sides are squared, keeping their signs,
+ * to save a square root. */
+STILL_INLINE bool gaze_faces(const gaze *g, dvec3 offset)
 {
-    return g->is_all_round | (dvec3_dot(g->axis, offset) >= g->half_angle.cosine * length);
+    double ahead = dvec3_dot(g->axis, offset), cosine = g->half_angle.cosine;
+    return g->is_all_round ||
+           ahead * fabs(ahead) >= cosine * fabs(cosine) * dvec3_dot(offset, offset);
 }
 
 STILL_INLINE bool gaze_covers(const gaze *g, still_vec3 point)
 {
     dvec3 offset = dvec3_sub(vec3_widen(point), g->position);
-    double length = dvec3_length(offset);
-    return ((float)length <= g->range) & gaze_faces(g, offset, length);
+    bool in_range = dvec3_dot(offset, offset) <= g->range * fabs(g->range);
+    return in_range & gaze_faces(g, offset);
 }
 
 #endif

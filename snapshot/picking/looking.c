@@ -7,8 +7,8 @@ turn still_turn_of(double angle)
 {
     double half = angle / 2, squared = half * half, cosine = 1, sine = 1;
     for (int power = 20; power > 0; power -= 2) {
-        cosine = 1 - cosine * (squared / (power * (power - 1)));
-        sine = 1 - sine * (squared / (power * (power + 1)));
+        cosine = 1 - cosine * (squared * (1.0 / (power * (power - 1))));
+        sine = 1 - sine * (squared * (1.0 / (power * (power + 1))));
     }
     sine *= half;
     return (turn){1 - 2 * sine * sine, 2 * sine * cosine};

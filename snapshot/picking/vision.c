@@ -234,7 +234,7 @@ static bool box_is_in_view(void *context, still_bounds box)
     double distance = dvec3_length(offset), radius = dvec3_length(half) + distance * 0x1p-16;
     if (distance - radius > g->range)
         return false;
-    if (distance <= radius || gaze_faces(g, offset, distance))
+    if (distance <= radius || gaze_faces(g, offset))
         return true;
     double ahead = dvec3_dot(offset, g->axis), aside = dvec3_length(dvec3_cross(offset, g->axis));
     return ahead * g->half_angle.cosine + aside * g->half_angle.sine >= 0 &&
