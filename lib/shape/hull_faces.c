@@ -88,7 +88,8 @@ static void measure_facets(merger *m)
         dvec3_narrow(dvec3_add_scaled(origin, moment, volume > 0 ? 0.25 / volume : 0));
 }
 
-/* False if the centre is no deeper than rounding the points could have made it. */
+/* False if the centre is no deeper than rounding the points could have made it, or so shallow
+ * against the hull's length that no margin would be of use. */
 static bool measure_depth(merger *m)
 {
     still_bounds box = m->hull->bounds;
@@ -105,7 +106,7 @@ static bool measure_depth(merger *m)
         inner = double_min(inner, f->offset);
     }
     m->draft.inner_radius = (float)inner;
-    return true;
+    return inner > vec3_max_abs(bounds_half(box)) * 0x1p-26;
 }
 
 static void write_vertices(merger *m, const still_vec3 *points)
@@ -295,7 +296,8 @@ const still_geometry *still_exact_hull_finish(exact_hull *hull, const still_vec3
         made = still_hull_assemble(&m.draft, points, hull->allocator, error);
     } else {
         (void)still_fail(error, STILL_INVALID_ARGUMENT,
-                         "the hull is flat: it is no thicker than the rounding of its coordinates");
+                         "the hull is flat: it is no thicker than the rounding of its coordinates, "
+                         "or than 2^-26 of its length");
     }
     still_deallocate(hull->allocator, block, bytes, 1);
     return made;

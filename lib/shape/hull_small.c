@@ -262,7 +262,7 @@ STILL_INLINE lanes touch_three(const wrap *w, const hull_plane_block *planes, la
     return lanes_int_equal(touching, lanes_int_splat(3));
 }
 
-/* A closed surface of faces that pass, each looking away from the centre, is the whole hull. */
+/* False unless each face is one of the true hull's, and well clear of the centre. */
 STILL_INLINE bool write_faces(wrap *w, small_hull *hull)
 {
     hull_draft *draft = &hull->draft;
@@ -350,5 +350,9 @@ uint32_t STILL_ISA_NAME(still_small_hull)(const still_vec3 *points, uint32_t cou
     hull->draft.vertices = hull->vertices;
     hull->draft.face_start = hull->face_start;
     hull->draft.corners = hull->corners;
-    return w.face_count == 2 * count - 4 ? count : keep_corners(points, count, hull);
+    /* By Euler's formula, so many different faces are all that a hull of its corners has. */
+    if (w.face_count == 2 * count - 4)
+        return count;
+    uint32_t kept = keep_corners(points, count, hull);
+    return w.face_count == 2 * kept - 4 ? kept : 0;
 }

@@ -71,7 +71,7 @@ typedef struct rectangle {
 } rectangle;
 
 enum {
-    TILE_WIDTH = 16,
+    TILE_WIDTH = 8,
     TILE_HEIGHT = 8,
     TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT,
 };

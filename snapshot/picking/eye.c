@@ -3,7 +3,7 @@
 
 enum {
     WORD_BITS = 64,
-    MOST_LINES = 320,
+    MOST_LINES = 256,
     /* Up to 512 lines, which repay waking a thread. */
     LEAST_WORDS = 8,
 };
@@ -61,34 +61,41 @@ typedef struct waiting_lines {
     relay relay;
     size_t count;
     still_line lines[MOST_LINES];
-    size_t pairs[MOST_LINES];    /* eye * target_count + target */
-    uint64_t places[MOST_LINES]; /* in bits, from the start of the matrix */
+    size_t pairs[MOST_LINES]; /* eye * target_count + target, rising */
 } waiting_lines;
 
-static void test_waiting(waiting_lines *w, uint64_t *bits)
+static void test_waiting(waiting_lines *w, matrix m)
 {
+    if (w->count == 0)
+        return;
     bool visible[MOST_LINES];
-    if (w->count > 0)
-        (void)STILL_ISA_PICK(still_see_many)(&w->relay.search, w->lines, w->count, visible);
-    for (size_t i = 0; i < w->count; i++)
-        bits[w->places[i] / WORD_BITS] |= (uint64_t)visible[i] << w->places[i] % WORD_BITS;
+    (void)STILL_ISA_PICK(still_see_many)(&w->relay.search, w->lines, w->count, visible);
+    size_t row = 0;
+    for (size_t i = 0; i < w->count; i++) {
+        if (w->pairs[i] - row * m.target_count >= m.target_count)
+            row = w->pairs[i] / m.target_count;
+        size_t j = w->pairs[i] - row * m.target_count;
+        m.bits[row * m.row_words + j / WORD_BITS] |= (uint64_t)visible[i] << j % WORD_BITS;
+    }
     w->count = 0;
 }
 
 /* An invalid target either fails the cone or makes an invalid line, which is not visible. */
-static void queue_word(waiting_lines *w, matrix m, gaze g, size_t row, size_t column)
+static void queue_targets(waiting_lines *w, matrix m, size_t row, size_t first, size_t end)
 {
-    still_line line = {.from = m.eyes[row].position, .viewer = m.eyes[row].body};
-    uint64_t first_place = (uint64_t)row * m.row_words * WORD_BITS;
-    size_t first = column * WORD_BITS, count = w->count;
-    size_t end = m.target_count - first < WORD_BITS ? m.target_count : first + WORD_BITS;
+    const gaze g = still_gaze_of(&m.eyes[row]);
+    const still_eye eye = m.eyes[row];
+    size_t count = w->count;
     for (size_t j = first; j < end; j++) {
-        line.to = m.targets[j].point;
-        line.target = m.targets[j].body;
-        w->lines[count] = line;
+        const still_target *target = &m.targets[j];
+        w->lines[count] = (still_line){eye.position, target->point, eye.body, target->body};
         w->pairs[count] = row * m.target_count + j;
-        w->places[count] = first_place + j;
-        count += gaze_covers(&g, line.to);
+        count += gaze_covers(&g, target->point);
+        if (count == MOST_LINES) {
+            w->count = count;
+            test_waiting(w, m);
+            count = 0;
+        }
     }
     w->count = count;
 }
@@ -96,24 +103,19 @@ static void queue_word(waiting_lines *w, matrix m, gaze g, size_t row, size_t co
 /* A piece is a run of whole words, so no two threads share one. */
 static still_status fill_words(const search *s, void *data, size_t count)
 {
-    const matrix *m = data;
+    const matrix m = *(const matrix *)data;
     waiting_lines w;
     w.count = w.pairs[0] = 0;
     still_relay_begin(&w.relay, s, w.pairs);
     for (size_t word = s->first_index, end = word + count; word < end;) {
-        size_t row = word / m->row_words, row_start = row * m->row_words;
-        size_t stop = end - row_start < m->row_words ? end : row_start + m->row_words;
-        if (still_eye_check(&m->eyes[row], NULL) == STILL_OK) {
-            gaze g = still_gaze_of(&m->eyes[row]);
-            for (; word < stop; word++) {
-                if (w.count > MOST_LINES - WORD_BITS)
-                    test_waiting(&w, m->bits);
-                queue_word(&w, *m, g, row, word - row_start);
-            }
-        }
-        word = stop;
+        size_t row = word / m.row_words, row_start = row * m.row_words;
+        bool ends_row = end - row_start >= m.row_words;
+        if (still_eye_check(&m.eyes[row], NULL) == STILL_OK)
+            queue_targets(&w, m, row, (word - row_start) * WORD_BITS,
+                          ends_row ? m.target_count : (end - row_start) * WORD_BITS);
+        word = row_start + m.row_words;
     }
-    test_waiting(&w, m->bits);
+    test_waiting(&w, m);
     return STILL_OK;
 }
 

@@ -3,7 +3,7 @@
 
 enum {
     /* About a thousand rays, which repay waking a thread. */
-    LEAST_TILES = 8
+    LEAST_TILES = 16
 };
 
 still_status still_camera_ray(const still_camera *camera, float x, float y, still_ray *ray)
@@ -76,7 +76,7 @@ void still_cast_tile(const search *s, const still_camera *camera, uint32_t left,
     size_t count = 0;
     for (uint32_t i = 0; i < TILE_PIXELS; i++) {
         /* Along a Z curve, so that each run of 8, 16 or 64 rays is a compact block. */
-        uint32_t x = (i & 1) | (i >> 1 & 2) | (i >> 2 & 4) | (i >> 3 & 8);
+        uint32_t x = (i & 1) | (i >> 1 & 2) | (i >> 2 & 4);
         uint32_t y = (i >> 1 & 1) | (i >> 2 & 2) | (i >> 3 & 4);
         if (x >= columns || y >= rows)
             continue;

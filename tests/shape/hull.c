@@ -106,6 +106,22 @@ static void any_cloud_gives_a_closed_hull_that_holds_it_and_reads_back(void **st
     }
 }
 
+/* Points that are nearly the same, or nearly in one plane, are what can mislead the short path. */
+static void a_jittered_lattice_gives_a_sound_hull(void **state)
+{
+    (void)state;
+    rng r = {11};
+    for (int trial = 0; trial < 3000; trial++) {
+        size_t count = 8 + random_below(&r, 30);
+        still_vec3 *points = make_cloud(&r, trial % 2 ? CLOUD_LATTICE : CLOUD_CYLINDER, count, 1,
+                                        random_pose(&r, 1));
+        float jitter = 1 / (float)(1 << (10 + trial % 13));
+        for (size_t i = 0; i < count; i++)
+            points[i] = vec3_add_scaled(points[i], random_direction(&r), jitter);
+        check_cloud(points, count);
+    }
+}
+
 static void thousands_of_points_on_a_curved_surface_give_a_sound_hull(void **state)
 {
     (void)state;
@@ -219,6 +235,11 @@ static void flat_clouds_are_refused(void **state)
     assert_refused(points, 10, STILL_INVALID_ARGUMENT, "one line");
     points[3].x = 50;
     assert_refused(points, 100, STILL_INVALID_ARGUMENT, "one plane");
+    points[4] = (still_vec3){0, 0, 0};
+    for (int i = 0; i < 4; i++)
+        points[i].z = i == 0 ? 1e-30f : 0;
+    points[0].y = 9;
+    assert_refused(points, 5, STILL_INVALID_ARGUMENT, "of its length");
 
     rng r = {7};
     for (size_t count = 4; count <= 100; count++) {
@@ -290,6 +311,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_cloud_gives_a_closed_hull_that_holds_it_and_reads_back),
+        cmocka_unit_test(a_jittered_lattice_gives_a_sound_hull),
         cmocka_unit_test(thousands_of_points_on_a_curved_surface_give_a_sound_hull),
         cmocka_unit_test(a_turned_cube_has_six_square_faces),
         cmocka_unit_test(a_cylinder_has_two_caps_and_flat_sides),
