@@ -14,6 +14,7 @@ void add_picking_cases(void);     /* picking */
 void add_object_cases(void);      /* objects */
 void add_huge_cases(void);        /* huge */
 void add_index_cases(void);       /* index */
+void add_recording_cases(void);   /* recording */
 void add_model(const char *path); /* model */
 
 /* These join the group of their recipe. `shapes` has a bit for each kind in the scene. */

@@ -33,6 +33,7 @@ int main(int argc, char **argv)
     add_gameplay_cases();
     add_object_cases();
     add_index_cases();
+    add_recording_cases();
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--each-ratio") == 0) {
             each_ratio = true;

@@ -4,7 +4,7 @@ if not (google_benchmark.found() and add_languages('cpp', native: false, require
 endif
 
 bench_sources = files(
-  'main.c', 'ratios.c', 'shim.cpp',
+  'main.c', 'ratios.c', 'recording.c', 'shim.cpp',
   'scene.c', 'recipes.c', 'questions.c', 'stage.c', 'mirror.c', 'ours.c',
   'queries.c', 'engines.c', 'capture.c', 'threads.c', 'picking.c',
   'gameplay.c', 'objects.c', 'index.c', 'model.c',
