@@ -59,7 +59,7 @@ libraries = both_libraries('stillframe', sources,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   soversion: '0',
-  install: true,
+  install: not get_option('wheel'),
 )
 stillframe_dep = declare_dependency(
   link_with: get_option('default_library') == 'static' ? libraries.get_static_lib() : libraries.get_shared_lib(),
@@ -69,9 +69,11 @@ stillframe_static_dep = declare_dependency(
   link_with: libraries.get_static_lib(), include_directories: public_include, dependencies: libm)
 meson.override_dependency('stillframe', stillframe_dep)
 
-install_subdir('include/stillframe', install_dir: get_option('includedir'))
-import('pkgconfig').generate(libraries,
-  description: 'Frozen snapshots of a world of bodies, with lock-free ray and overlap queries')
+if not get_option('wheel')
+  install_subdir('include/stillframe', install_dir: get_option('includedir'))
+  import('pkgconfig').generate(libraries,
+    description: 'Frozen snapshots of a world of bodies, with lock-free ray and overlap queries')
+endif
 
 subdir('tools')
 subdir('tests')
