@@ -9,8 +9,11 @@
 #include <unistd.h>
 
 static const bench_goal minute = {"MB for a minute of 100,000 bodies, 1% moving", AT_MOST, 250},
-                        reading = {"Reading a frame in order / its capture", AT_MOST, 3},
-                        writing = {"Appending a frame / its capture", NO_GOAL, 0},
+                        reading = {"Reading a frame in order / setting its poses and capturing",
+                                   AT_MOST, 3},
+                        bare = {"Reading a frame in order / the capture call alone", AT_MOST, 3},
+                        writing = {"Appending a frame / setting its poses and capturing", NO_GOAL,
+                                   0},
                         seeking = {"Reading any frame: ten minutes / one minute", AT_MOST, 1.5};
 
 enum {
@@ -24,14 +27,15 @@ typedef struct recording_case {
     bool rotating; /* others move in each tick */
 } recording_case;
 
-static void move_bodies(mirror *m, const recording_case *c, size_t tick)
+static void plan_moves(const mirror *m, const recording_case *c, size_t tick, still_body *bodies,
+                       still_pose *poses)
 {
     for (size_t i = 0; i < c->movers; i++) {
         /* Steps of a prime that divides no count, so that the bodies are spread over the slots. */
         uint64_t turn = i + (c->rotating ? (uint64_t)tick * c->movers : 0);
         size_t body = (size_t)(turn * 7919 % c->recipe.count);
-        still_pose pose = scene_pose_at(m->scene, body, tick + 1);
-        mirror_require(m, still_world_set_pose(m->world, m->bodies[body], pose));
+        bodies[i] = m->bodies[body];
+        poses[i] = scene_pose_at(m->scene, body, tick + 1);
     }
 }
 
@@ -41,23 +45,32 @@ static uint64_t record(bench_run *run, const recording_case *c, const char *path
     mirror *m = mirror_open(stage_scene(&c->recipe));
     still_recorder *recorder =
         still_recorder_create(path, &(still_recorder_desc){.overwrite = true}, NULL);
-    double capturing = 0, appending = 0;
+    still_body *bodies = NEW_ARRAY(still_body, c->movers);
+    still_pose *poses = NEW_ARRAY(still_pose, c->movers);
+    mirror_capture(m); /* it builds the first trees, as the first read does */
+    double setting = 0, capturing = 0, appending = 0;
     bool worked = true;
     for (size_t tick = 0; worked && tick < c->frames; tick++) {
-        move_bodies(m, c, tick);
+        plan_moves(m, c, tick, bodies, poses);
         double start = bench_seconds();
+        mirror_require(m, still_world_set_poses(m->world, bodies, poses, c->movers, NULL));
+        double set = bench_seconds();
         mirror_capture(m);
         double captured = bench_seconds();
         worked = still_recorder_append(recorder, m->snapshot, NULL) == STILL_OK;
-        capturing += captured - start;
+        setting += set - start;
+        capturing += captured - set;
         appending += bench_seconds() - captured;
     }
     worked &= still_recorder_close(recorder, NULL) == STILL_OK;
     bench_check(run, worked, "the recording could not be written");
     bench_figure(run, "capture_us", 1e6 * capturing / (double)c->frames);
+    bench_figure(run, "commit_us", 1e6 * (setting + capturing) / (double)c->frames);
     bench_figure(run, "append_us", 1e6 * appending / (double)c->frames);
     uint64_t hash = still_snapshot_hash(m->snapshot);
     mirror_close(m);
+    free(bodies);
+    free(poses);
     return hash;
 }
 
@@ -68,7 +81,6 @@ static void play_back(bench_run *run, const recording_case *c, const char *path,
     bench_figure(run, "open_ms", 1e3 * (bench_seconds() - start));
     bench_figure(run, "MB", 1e-6 * (double)still_recording_get_info(recording).bytes);
 
-    /* The capture that built the first trees was not timed either. */
     start = bench_seconds();
     const still_snapshot *frame = still_recording_frame(recording, 0, NULL);
     bench_figure(run, "first_ms", 1e3 * (bench_seconds() - start));
@@ -113,7 +125,8 @@ static const char *add_case(size_t bodies, size_t movers, bool rotating, size_t 
     const char *name = bench_name("%s/%s-%zu/frames-%zu", c.recipe.name,
                                   rotating ? "other" : "same", movers, frames);
     bench_add_once(name, time_recording, &c, sizeof c);
-    const char *capture = bench_name("%s:capture_us", name);
+    const char *capture = bench_name("%s:commit_us", name);
+    bench_compare(&bare, bench_name("%s:read_us", name), bench_name("%s:capture_us", name));
     bench_compare(&reading, bench_name("%s:read_us", name), capture);
     bench_compare(&writing, bench_name("%s:append_us", name), capture);
     return name;

@@ -122,7 +122,7 @@ typedef struct still_recording_info {
     uint64_t bytes;           /**< The size of the file. */
     uint64_t ignored_bytes;   /**< Those at its end that are no complete chunk. */
     size_t frame_count;       /**< All frames. */
-    size_t whole_frame_count; /**< Those that are stored whole, not as changes. */
+    size_t whole_frame_count; /**< Those that are stored whole, where seeks start. */
     size_t geometry_count;    /**< Distinct hulls, meshes, heightfields and compounds. */
     size_t name_count;        /**< User ids that have a name. */
 } still_recording_info;

@@ -15,8 +15,8 @@ enum {
 enum chunk_kind {
     CHUNK_GEOMETRY = CHUNK_KIND('G', 'E', 'O', 'M'), /* label: the content hash */
     CHUNK_NAMES = CHUNK_KIND('N', 'A', 'M', 'E'),
-    CHUNK_WHOLE_FRAME = CHUNK_KIND('F', 'U', 'L', 'L'), /* label: the stamp */
-    CHUNK_CHANGES = CHUNK_KIND('D', 'I', 'F', 'F'),     /* label: the stamp */
+    CHUNK_FRAME = CHUNK_KIND('D', 'I', 'F', 'F'),       /* label: the stamp */
+    CHUNK_WHOLE_FRAME = CHUNK_KIND('F', 'U', 'L', 'L'), /* the last frame again, for seeks */
     CHUNK_LIST = CHUNK_KIND('L', 'I', 'S', 'T'),
     CHUNK_END = CHUNK_KIND('D', 'O', 'N', 'E'), /* label: the offset of the last list */
 };
@@ -32,11 +32,6 @@ typedef struct chunk {
 static inline uint64_t chunk_end(const chunk *c)
 {
     return c->offset + CHUNK_HEADER_SIZE + c->size;
-}
-
-static inline bool chunk_is_frame(const chunk *c)
-{
-    return c->kind == CHUNK_WHOLE_FRAME || c->kind == CHUNK_CHANGES;
 }
 
 /* The payload's size as a header gives it, unchecked. */

@@ -110,14 +110,14 @@ static bool take_new_slot(playback *play, cursor *in, size_t geometry_count)
     return true;
 }
 
-still_status still_playback_decode(playback *play, size_t chunk_number, still_error *error)
+still_status still_playback_decode(playback *play, size_t chunk_number, bool whole,
+                                   still_error *error)
 {
     cursor payload = {0};
     still_status status = still_reader_read(play->chunks, chunk_number, &payload, error);
     if (status != STILL_OK)
         return status;
 
-    bool whole = play->chunks->chunks[chunk_number].kind == CHUNK_WHOLE_FRAME;
     size_t geometry_count = still_geometry_count_before(play->geometry, chunk_number);
     play->slot_count = (uint32_t)take_varint(&payload, whole ? 0 : play->slot_count);
     for (uint32_t expected = 0; cursor_left(&payload) > 0;) {
@@ -131,6 +131,11 @@ still_status still_playback_decode(playback *play, size_t chunk_number, still_er
             return still_fail_out_of_memory(error);
     }
     return still_reader_check_decoded(play->chunks, chunk_number, &payload, error);
+}
+
+bool still_playback_is_current(const playback *play)
+{
+    return play->stale_count == 0 && play->slot_count == play->world->slot_count;
 }
 
 /* ---- From the array to the world. Each failure here leaves its cause in the world. */

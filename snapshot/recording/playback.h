@@ -26,9 +26,13 @@ typedef struct playback {
     size_t stale_count, stale_capacity;
 } playback;
 
-/* Changes come on top of the frame that was decoded last. After a failure, start again from a
- * whole frame. */
-still_status still_playback_decode(playback *play, size_t chunk_number, still_error *error);
+/* Unless the chunk is `whole`, it comes on top of the frame that was decoded last. After a failure,
+ * start again from a whole one. */
+still_status still_playback_decode(playback *play, size_t chunk_number, bool whole,
+                                   still_error *error);
+
+/* Whether the world has the frame that was decoded last. */
+bool still_playback_is_current(const playback *play);
 
 /* Captures the frame that was decoded last, which is that chunk's. */
 const still_snapshot *still_playback_capture(playback *play, size_t chunk_number,

@@ -5,8 +5,9 @@
 #include "snapshot/recording/frame_writer.h"
 
 enum {
-    /* A frame is written whole once the changes since the last such one are this many times its
-     * size. Whole frames then add a third to the file, and a seek reads about four of them. */
+    /* A frame is also written whole once the changes since the last such one are this many times
+     * its size. Whole frames then add a third to the file, and a seek reads about four of them.
+     * They stand beside the changes, not in their place, so that reading in order skips them. */
     CHANGES_PER_WHOLE_FRAME = 3
 };
 
@@ -135,21 +136,37 @@ static still_status write_names(still_recorder *recorder, still_error *error)
     return status;
 }
 
-static still_status write_frame(still_recorder *recorder, const still_snapshot *snapshot,
-                                bool whole, still_error *error)
+/* Adds a frame's chunk to the group. Returns its size, or 0 when out of memory. */
+static uint64_t add_frame(still_recorder *recorder, uint32_t kind, const still_snapshot *before,
+                          const still_snapshot *after)
 {
-    chunk_writer *chunks = &recorder->chunks;
-    still_status status = still_writer_begin_group(chunks, error);
+    still_stamp stamp = kind == CHUNK_FRAME ? still_snapshot_stamp(after) : (still_stamp){0};
+    bool worked = still_encode_frame(&recorder->payload, &recorder->geometry, before, after) &&
+                  still_writer_add_chunk(&recorder->chunks, &recorder->payload, kind, stamp.tick,
+                                         time_label(stamp));
+    return worked ? CHUNK_HEADER_SIZE + (uint64_t)recorder->payload.size : 0;
+}
+
+static still_status write_frame(still_recorder *recorder, const still_snapshot *snapshot,
+                                still_error *error)
+{
+    still_status status = still_writer_begin_group(&recorder->chunks, error);
     if (status != STILL_OK)
         return status;
-    still_stamp stamp = still_snapshot_stamp(snapshot);
-    if (!still_encode_frame(&recorder->payload, &recorder->geometry,
-                            whole ? NULL : recorder->previous, snapshot) ||
-        !still_writer_add_chunk(chunks, &recorder->payload,
-                                whole ? CHUNK_WHOLE_FRAME : CHUNK_CHANGES, stamp.tick,
-                                time_label(stamp)))
-        return still_fail_out_of_memory(error);
-    return still_writer_commit(chunks, error);
+    uint64_t bytes = add_frame(recorder, CHUNK_FRAME, recorder->previous, snapshot);
+    uint64_t whole_bytes = recorder->previous ? recorder->whole_bytes : bytes;
+    uint64_t change_bytes = recorder->previous ? recorder->change_bytes + bytes : 0;
+    if (bytes > 0 && change_bytes >= CHANGES_PER_WHOLE_FRAME * whole_bytes) {
+        whole_bytes = bytes = add_frame(recorder, CHUNK_WHOLE_FRAME, NULL, snapshot);
+        change_bytes = 0;
+    }
+    status =
+        bytes > 0 ? still_writer_commit(&recorder->chunks, error) : still_fail_out_of_memory(error);
+    if (status == STILL_OK) {
+        recorder->whole_bytes = whole_bytes;
+        recorder->change_bytes = change_bytes;
+    }
+    return status;
 }
 
 still_status still_recorder_append(still_recorder *recorder, const still_snapshot *snapshot,
@@ -162,11 +179,10 @@ still_status still_recorder_append(still_recorder *recorder, const still_snapsho
         return still_fail(error, STILL_INVALID_ARGUMENT,
                           "a view of a live world cannot be recorded; capture the world");
 
-    bool whole = recorder->change_bytes >= CHANGES_PER_WHOLE_FRAME * recorder->whole_bytes;
     size_t old_geometry = recorder->geometry.count;
     still_status status = write_names(recorder, error);
     if (status == STILL_OK)
-        status = write_frame(recorder, snapshot, whole, error);
+        status = write_frame(recorder, snapshot, error);
     if (recorder->geometry.count > old_geometry)
         buffer_free(&recorder->chunks.group); /* it may be as large as a level */
     if (status != STILL_OK) {
@@ -174,9 +190,6 @@ still_status still_recorder_append(still_recorder *recorder, const still_snapsho
         return status;
     }
 
-    uint64_t bytes = CHUNK_HEADER_SIZE + (uint64_t)recorder->payload.size;
-    recorder->whole_bytes = whole ? bytes : recorder->whole_bytes;
-    recorder->change_bytes = whole ? 0 : recorder->change_bytes + bytes;
     still_snapshot_retain(snapshot);
     still_snapshot_release(recorder->previous);
     recorder->previous = snapshot;

@@ -12,6 +12,7 @@
 
 typedef struct frame_entry {
     size_t chunk;
+    size_t whole;         /* the chunk that has it whole, or NOTHING; the first frame's own */
     uint64_t fingerprint; /* of the chunks up to this one */
 } frame_entry;
 
@@ -72,8 +73,24 @@ static still_status note_frame(still_recording *recording, size_t number, still_
     for (size_t i = entry.chunk + (index > 0); i <= number; i++)
         entry.fingerprint = still_chunk_fold(&recording->chunks.chunks[i], entry.fingerprint);
     entry.chunk = number;
+    entry.whole = index == 0 ? number : NOTHING;
     recording->frames[recording->frame_count++] = entry;
-    recording->whole_frame_count += frame->kind == CHUNK_WHOLE_FRAME;
+    recording->whole_frame_count += index == 0;
+    return STILL_OK;
+}
+
+static still_status note_whole_frame(still_recording *recording, size_t number, still_error *error)
+{
+    if (recording->frame_count == 0) {
+        recording->chunks.count = number;
+        return still_reader_fail(&recording->chunks, number,
+                                 "repeats a frame, but none comes before it", error);
+    }
+    frame_entry *frame = &recording->frames[recording->frame_count - 1];
+    if (frame->whole == NOTHING) {
+        frame->whole = number;
+        recording->whole_frame_count++;
+    }
     return STILL_OK;
 }
 
@@ -87,8 +104,10 @@ static bool can_be_skipped(uint32_t kind)
 static still_status note_chunk(still_recording *recording, size_t number, still_error *error)
 {
     const chunk *found = &recording->chunks.chunks[number];
-    if (chunk_is_frame(found))
+    if (found->kind == CHUNK_FRAME)
         return note_frame(recording, number, error);
+    if (found->kind == CHUNK_WHOLE_FRAME)
+        return note_whole_frame(recording, number, error);
     if (found->kind == CHUNK_NAMES)
         return read_names(recording, number, error);
     if (can_be_skipped(found->kind))
@@ -334,24 +353,27 @@ const char *still_recording_name_at(const still_recording *recording, size_t ind
 
 /* ---- Frames */
 
+static still_status decode(still_recording *recording, size_t index, bool whole, still_error *error)
+{
+    const frame_entry *frame = &recording->frames[index];
+    still_status status =
+        still_playback_decode(&recording->play, whole ? frame->whole : frame->chunk, whole, error);
+    recording->decoded = status == STILL_OK ? index : NOTHING;
+    return status;
+}
+
 /* Decodes from the nearest whole frame, or from the frame in hand if that is nearer. */
 static still_status seek(still_recording *recording, size_t index, still_error *error)
 {
-    size_t first = index;
-    while (first != recording->decoded &&
-           frame_chunk(recording, first)->kind != CHUNK_WHOLE_FRAME) {
-        if (first-- == 0)
-            return still_reader_fail(&recording->chunks, recording->frames[0].chunk,
-                                     "has changes, but no frame comes before it", error);
-    }
-    for (size_t i = first + (first == recording->decoded); i <= index; i++) {
-        still_status status =
-            still_playback_decode(&recording->play, recording->frames[i].chunk, error);
-        recording->decoded = status == STILL_OK ? i : NOTHING;
-        if (status != STILL_OK)
-            return status;
-    }
-    return STILL_OK;
+    size_t decoded = recording->decoded, first = index;
+    if (decoded != NOTHING && index == decoded + 1)
+        first = decoded;
+    while (first != decoded && recording->frames[first].whole == NOTHING)
+        first--;
+    still_status status = first == decoded ? STILL_OK : decode(recording, first, true, error);
+    for (size_t i = first + 1; status == STILL_OK && i <= index; i++)
+        status = decode(recording, i, false, error);
+    return status;
 }
 
 const still_snapshot *still_recording_frame(still_recording *recording, size_t index,
@@ -366,22 +388,37 @@ const still_snapshot *still_recording_frame(still_recording *recording, size_t i
     return frame;
 }
 
+/* The frame before it has just been captured. */
+static still_status verify_whole_frame(still_recording *recording, size_t number,
+                                       still_error *error)
+{
+    still_status status = still_playback_decode(&recording->play, number, true, error);
+    if (status == STILL_OK && !still_playback_is_current(&recording->play))
+        status = still_reader_fail(&recording->chunks, number,
+                                   "differs from the frame that it repeats", error);
+    if (status != STILL_OK)
+        recording->decoded = NOTHING;
+    return status;
+}
+
 /* `error` is not NULL. The two counts are of the frames and the geometry before this chunk. */
 static still_status verify_chunk(still_recording *recording, size_t number, size_t *frames,
                                  size_t *geometries, still_error *error)
 {
     cursor payload;
+    const still_geometry *geometry = NULL;
     still_status status = still_reader_read(&recording->chunks, number, &payload, error);
-    const chunk *checked = &recording->chunks.chunks[number];
-    if (status == STILL_OK && checked->kind == CHUNK_GEOMETRY) {
-        const still_geometry *geometry = NULL;
+    switch (status == STILL_OK ? recording->chunks.chunks[number].kind : 0) {
+    case CHUNK_GEOMETRY:
         return still_geometry_load(&recording->geometry, ++*geometries, &geometry, error);
-    }
-    if (status == STILL_OK && chunk_is_frame(checked)) {
+    case CHUNK_FRAME:
         still_snapshot_release(still_recording_frame(recording, (*frames)++, error));
         return error->status;
+    case CHUNK_WHOLE_FRAME:
+        return verify_whole_frame(recording, number, error);
+    default:
+        return status;
     }
-    return status;
 }
 
 still_status still_recording_verify(still_recording *recording, still_verify_progress *progress,
@@ -394,6 +431,7 @@ still_status still_recording_verify(still_recording *recording, still_verify_pro
 
     chunk_reader *chunks = &recording->chunks;
     chunks->window.size = 0; /* check the file as it is now */
+    recording->decoded = NOTHING;
     size_t frames = 0, geometries = 0;
     for (size_t i = 0; i < chunks->count && i < recording->damaged_chunk; i++) {
         still_status status = verify_chunk(recording, i, &frames, &geometries, error);

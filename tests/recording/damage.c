@@ -16,11 +16,18 @@ static tape copy_of(const match *m, size_t size)
     return t;
 }
 
+static size_t end_of_chunk(const match *m, size_t at)
+{
+    return at + CHUNK_HEADER_SIZE + (size_t)chunk_claimed_size(m->closed.bytes + at);
+}
+
+/* At least those that had been acknowledged when the file had this size. */
 static size_t frames_within(const match *m, size_t size)
 {
     size_t count = 0;
-    while (count < MATCH_FRAMES && m->ends[count] <= size)
-        count++;
+    for (size_t at = PREAMBLE_SIZE; end_of_chunk(m, at) <= size; at = end_of_chunk(m, at))
+        count += load_u32(m->closed.bytes + at) == CHUNK_FRAME;
+    assert_true(count == MATCH_FRAMES || size < m->ends[count]);
     return count;
 }
 
@@ -46,7 +53,7 @@ static void every_truncation_opens_with_each_complete_frame(void **state)
             still_recording_info info = still_recording_get_info(recording);
             assert_true(info.torn);
             assert_int_equal(info.bytes, size);
-            if (count > 0 && size < m->ends[count - 1] + CHUNK_HEADER_SIZE)
+            if (count > 0 && size - m->ends[count - 1] < CHUNK_HEADER_SIZE)
                 assert_int_equal(info.ignored_bytes, size - m->ends[count - 1]);
             still_recording_close(recording);
         }
@@ -59,7 +66,7 @@ static void name_chunk_at(const match *m, size_t place, char words[32])
 {
     size_t number = 0;
     for (size_t at = PREAMBLE_SIZE;; number++) {
-        at += CHUNK_HEADER_SIZE + (size_t)chunk_claimed_size(m->closed.bytes + at);
+        at = end_of_chunk(m, at);
         if (place < at)
             break;
     }
@@ -208,7 +215,7 @@ static void verify_reads_the_whole_file_as_it_is_now(void **state)
     still_error error;
     assert_status(still_recording_verify(recording, NULL, NULL, &error), STILL_CORRUPT_FILE);
     assert_string_equal(error.message,
-                        "chunk 1 (FULL at byte 66) is damaged: its checksum does not match");
+                        "chunk 1 (DIFF at byte 66) is damaged: its checksum does not match");
     still_recording_close(recording);
     tape_free(&t);
 }
@@ -270,27 +277,27 @@ static const struct lie {
     size_t size;
     const char *words; /* of the error; empty if it is the truth */
 } lies[] = {
-    {"FULL", BYTES(FIRST_BODY UNTURNED BALL), ""},
-    {"FULL", BYTES(""), "ends too soon"},
-    {"FULL", BYTES("\1"), "out of range"},
-    {"DIFF", BYTES("\0"), "no frame comes before it"},
-    {"FULL", BYTES("\0\2\0"), "slot out of range"},
-    {"FULL", BYTES("\0\1\0"), "slot out of range"},
-    {"FULL", BYTES("\0\xfe\xff\xff\xff\x0f\0"), "slot out of range"},
-    {"FULL", BYTES("\0" HUGE), "out of range"},
-    {"FULL", BYTES("\0\0\x80\1"), "out of range"},
-    {"FULL", BYTES("\0\0\1\0\3\0"), "neither alive nor freed"},
-    {"FULL", BYTES("\0\0\1\1\2\0"), "neither alive nor freed"},
-    {"FULL", BYTES("\0\0\1\1\x09\0"), "out of range"},
-    {"FULL", BYTES("\0\0\x40\1"), "changes a freed slot"},
-    {"FULL", BYTES(FIRST_BODY UNTURNED "\1\0" ONE), "ends too soon"},
-    {"FULL", BYTES(FIRST_BODY ONE ONE ONE ONE BALL), "not a unit quaternion"},
-    {"FULL", BYTES(FIRST_BODY UNTURNED "\1\0" NOT_A_NUMBER ZERO ZERO), "is not valid"},
-    {"FULL", BYTES(FIRST_BODY UNTURNED "\x0a\0" ONE ONE ONE), "unknown kind"},
-    {"FULL", BYTES(FIRST_BODY UNTURNED "\7\0" ONE ONE ONE), "is not valid"},
-    {"FULL", BYTES(FIRST_BODY UNTURNED "\7\1" ONE ONE ONE), "does not come before it"},
-    {"FULL", BYTES(FIRST_BODY UNTURNED BALL "\1\2" NOT_A_NUMBER ZERO ZERO), "not finite"},
-    {"FULL", BYTES(FIRST_BODY UNTURNED BALL "\1\x10" NOT_A_NUMBER ONE ONE ONE), "material"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED BALL), ""},
+    {"DIFF", BYTES(""), "ends too soon"},
+    {"DIFF", BYTES("\1"), "out of range"},
+    {"FULL", BYTES("\0"), "none comes before it"},
+    {"DIFF", BYTES("\0\2\0"), "slot out of range"},
+    {"DIFF", BYTES("\0\1\0"), "slot out of range"},
+    {"DIFF", BYTES("\0\xfe\xff\xff\xff\x0f\0"), "slot out of range"},
+    {"DIFF", BYTES("\0" HUGE), "out of range"},
+    {"DIFF", BYTES("\0\0\x80\1"), "out of range"},
+    {"DIFF", BYTES("\0\0\1\0\3\0"), "neither alive nor freed"},
+    {"DIFF", BYTES("\0\0\1\1\2\0"), "neither alive nor freed"},
+    {"DIFF", BYTES("\0\0\1\1\x09\0"), "out of range"},
+    {"DIFF", BYTES("\0\0\x40\1"), "changes a freed slot"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED "\1\0" ONE), "ends too soon"},
+    {"DIFF", BYTES(FIRST_BODY ONE ONE ONE ONE BALL), "not a unit quaternion"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED "\1\0" NOT_A_NUMBER ZERO ZERO), "is not valid"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED "\x0a\0" ONE ONE ONE), "unknown kind"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED "\7\0" ONE ONE ONE), "is not valid"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED "\7\1" ONE ONE ONE), "does not come before it"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED BALL "\1\2" NOT_A_NUMBER ZERO ZERO), "not finite"},
+    {"DIFF", BYTES(FIRST_BODY UNTURNED BALL "\1\x10" NOT_A_NUMBER ONE ONE ONE), "material"},
     {"GEOM", BYTES("\7" TRIANGLE "\1" ZERO "\1\0\0\0\2\0\0\0\0\0\0\0\0"), ""},
     {"GEOM", BYTES("\7" TRIANGLE "\1" ZERO "\1\0\0\0\2\0\0\0\0\0\0\0\0\0"), "bytes to spare"},
     {"GEOM", BYTES("\7" TRIANGLE "\1" ZERO "\1\0\0\0\3\0\0\0\0\0\0\0\0"), "vertex 3"},
@@ -312,16 +319,22 @@ static const struct lie {
     {"NO\nE", BYTES(""), "(NO?E at byte 16) is of a kind that this library does not know"},
 };
 
+/* Adds the chunk, and frees the tape. */
+static void assert_judged(tape *t, const struct lie *told)
+{
+    forge_chunk(t, told->kind, told->payload, told->size);
+    still_error error = judge(t);
+    assert_mentions(error.message, told->words);
+    assert_status(error.status, told->words[0] ? STILL_CORRUPT_FILE : STILL_OK);
+    tape_free(t);
+}
+
 static void each_lie_behind_a_valid_checksum_is_named(void **state)
 {
     (void)state;
     for (size_t i = 0; i < sizeof lies / sizeof *lies; i++) {
         tape t = forgery();
-        forge_chunk(&t, lies[i].kind, lies[i].payload, lies[i].size);
-        still_error error = judge(&t);
-        assert_mentions(error.message, lies[i].words);
-        assert_status(error.status, lies[i].words[0] ? STILL_CORRUPT_FILE : STILL_OK);
-        tape_free(&t);
+        assert_judged(&t, &lies[i]);
     }
 }
 
@@ -329,7 +342,7 @@ static void a_bad_pose_spoils_only_the_frames_that_have_it(void **state)
 {
     (void)state;
     tape t = forgery();
-    forge_chunk(&t, "FULL", BYTES(FIRST_BODY UNTURNED BALL));
+    forge_chunk(&t, "DIFF", BYTES(FIRST_BODY UNTURNED BALL));
     forge_chunk(&t, "DIFF", BYTES("\1\0\2" NOT_A_NUMBER ZERO ZERO));
     forge_chunk(&t, "DIFF", BYTES("\1\0\2" ONE ZERO ZERO));
     forge_chunk(&t, "DIFF", BYTES("\2"));
@@ -345,6 +358,22 @@ static void a_bad_pose_spoils_only_the_frames_that_have_it(void **state)
     tape_free(&t);
 }
 
+static void verify_holds_a_whole_frame_to_the_changes_before_it(void **state)
+{
+    (void)state;
+    static const struct lie repeats[] = {
+        {"FULL", BYTES(FIRST_BODY UNTURNED BALL), ""},
+        {"FULL", BYTES(FIRST_BODY ONE ZERO ZERO ZERO BALL), "differs from the frame"},
+        {"FULL", BYTES("\0"), "differs from the frame"},
+        {"FULL", BYTES("\1"), "out of range"},
+    };
+    for (size_t i = 0; i < sizeof repeats / sizeof *repeats; i++) {
+        tape t = forgery();
+        forge_chunk(&t, "DIFF", BYTES(FIRST_BODY UNTURNED BALL));
+        assert_judged(&t, &repeats[i]);
+    }
+}
+
 static void a_long_chain_of_compounds_does_not_overflow_the_stack(void **state)
 {
     (void)state;
@@ -358,7 +387,7 @@ static void a_long_chain_of_compounds_does_not_overflow_the_stack(void **state)
         forge_chunk(&t, "GEOM", payload, (size_t)(put_bytes(at, BYTES(rest)) - payload));
     }
     uint8_t *at = put_varint(put_bytes(payload, BYTES(FIRST_BODY UNTURNED "\x09")), length);
-    forge_chunk(&t, "FULL", payload, (size_t)(put_bytes(at, BYTES(ONE ONE ONE)) - payload));
+    forge_chunk(&t, "DIFF", payload, (size_t)(put_bytes(at, BYTES(ONE ONE ONE)) - payload));
 
     still_recording *recording = tape_open(&t);
     still_error error;
@@ -372,8 +401,8 @@ static void a_size_past_the_end_of_the_file_is_a_torn_tail(void **state)
 {
     (void)state;
     tape t = forgery();
-    forge_chunk(&t, "FULL", BYTES("\0"));
-    chunk endless = {.offset = PREAMBLE_SIZE, .size = UINT64_MAX - 20, .kind = CHUNK_WHOLE_FRAME};
+    forge_chunk(&t, "DIFF", BYTES("\0"));
+    chunk endless = {.offset = PREAMBLE_SIZE, .size = UINT64_MAX - 20, .kind = CHUNK_FRAME};
     still_chunk_encode(&endless, t.bytes + PREAMBLE_SIZE);
     still_recording *recording = tape_open(&t);
     assert_int_equal(still_recording_frame_count(recording), 0);
@@ -416,6 +445,7 @@ int main(void)
         cmocka_unit_test(verify_reads_the_whole_file_as_it_is_now),
         cmocka_unit_test(each_lie_behind_a_valid_checksum_is_named),
         cmocka_unit_test(a_bad_pose_spoils_only_the_frames_that_have_it),
+        cmocka_unit_test(verify_holds_a_whole_frame_to_the_changes_before_it),
         cmocka_unit_test(a_long_chain_of_compounds_does_not_overflow_the_stack),
         cmocka_unit_test(a_size_past_the_end_of_the_file_is_a_torn_tail),
         cmocka_unit_test(random_lies_never_crash_or_leak),
