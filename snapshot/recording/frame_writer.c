@@ -6,9 +6,15 @@
 #define MAX_ENTRY_SIZE \
     (7 * MAX_VARINT_SIZE + sizeof(still_pose) + MAX_SHAPE_SIZE + sizeof(still_material))
 
+enum {
+    RECORDS_AHEAD = 16
+};
+
 typedef struct frame_writer {
     buffer *payload;
     geometry_writer *geometry;
+    uint32_t kept;             /* the slots that the frame before has too */
+    const body_record **added; /* the records of the others, by slot */
     uint32_t expected_slot;
     bool out_of_memory;
 } frame_writer;
@@ -77,10 +83,27 @@ static void put_entry(frame_writer *writer, const body_record *base, const body_
     buffer_keep(writer->payload, at);
 }
 
-static void put_changed_slot(void *writer, const body_record *before, const body_record *after)
+static void visit_slot(void *context, const body_record *before, const body_record *after)
 {
+    frame_writer *writer = context;
     if (before && after)
         put_entry(writer, before, after);
+    else if (after)
+        writer->added[after->slot - writer->kept] = after;
+}
+
+/* Bodies that are added together tend to be alike, so each new slot starts from its neighbour. */
+static void put_added(frame_writer *writer, const body_record *base, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        /* Records lie in the order of their trees, so these reads go all over memory. */
+        const body_record *coming =
+            writer->added[i + RECORDS_AHEAD < count ? i + RECORDS_AHEAD : i];
+        prefetch(coming);
+        prefetch(&coming->flags);
+        put_entry(writer, base, writer->added[i]);
+        base = writer->added[i];
+    }
 }
 
 bool still_encode_frame(buffer *payload, geometry_writer *geometry, const still_snapshot *before,
@@ -88,23 +111,26 @@ bool still_encode_frame(buffer *payload, geometry_writer *geometry, const still_
 {
     uint32_t count = (uint32_t)still_snapshot_slot_count(after);
     uint32_t old_count = (uint32_t)still_snapshot_slot_count(before);
-    uint32_t kept = old_count < count ? old_count : count;
+    frame_writer writer = {
+        .payload = payload, .geometry = geometry, .kept = old_count < count ? old_count : count};
     payload->size = 0;
     uint8_t *at = buffer_room(payload, MAX_VARINT_SIZE);
     if (!at)
         return false;
-    buffer_keep(payload, put_varint(at, kept));
+    buffer_keep(payload, put_varint(at, writer.kept));
 
-    frame_writer writer = {.payload = payload, .geometry = geometry};
-    if (kept > 0)
-        still_snapshot_compare(before, after, put_changed_slot, &writer);
-
-    /* Bodies that are added together tend to be alike, so a new slot starts from its neighbour. */
-    const body_record *base = kept > 0 ? still_snapshot_record(after, kept - 1) : &blank_record;
-    for (uint32_t slot = kept; slot < count; slot++) {
-        const body_record *record = still_snapshot_record(after, slot);
-        put_entry(&writer, base, record);
-        base = record;
+    uint32_t added_count = count - writer.kept;
+    if (added_count > 0) {
+        writer.added = still_allocate(payload->allocator, added_count, sizeof(body_record *));
+        if (!writer.added)
+            return false;
+    }
+    still_snapshot_compare(before, after, visit_slot, &writer);
+    if (added_count > 0) {
+        put_added(&writer,
+                  writer.kept > 0 ? still_snapshot_record(after, writer.kept - 1) : &blank_record,
+                  added_count);
+        still_deallocate(payload->allocator, writer.added, added_count, sizeof(body_record *));
     }
     return !writer.out_of_memory;
 }

@@ -13,9 +13,9 @@ enum staleness {
     STALE_REST = 1 << 1,
 };
 
-/* It has no padding. A body that only moves touches nothing from `shape` on. */
+/* A body that only moves touches only the first of its two cache lines. */
 struct stored_body {
-    uint32_t staleness;
+    alignas(CACHE_LINE) uint32_t staleness;
     still_pose pose;
     uint32_t flags; /* stored_flags */
     uint32_t generation, jumps, layers;
@@ -24,7 +24,8 @@ struct stored_body {
     uint64_t user;
 };
 
-#define REST_SIZE (sizeof(stored_body) - offsetof(stored_body, flags))
+/* The fields from `flags` on, which have no padding between them. */
+#define REST_SIZE (offsetof(stored_body, user) + sizeof(uint64_t) - offsetof(stored_body, flags))
 
 /* ---- From the file to the array */
 
@@ -40,16 +41,23 @@ static void take_identity(cursor *in, stored_body *body)
             .staleness = body->staleness, .generation = body->generation, .jumps = body->jumps};
 }
 
+#define POSE_FIELDS (FIELD_POSITION | FIELD_ROTATION)
+
+STILL_INLINE void take_pose(cursor *in, uint32_t fields, still_pose *pose)
+{
+    if (fields & FIELD_POSITION)
+        take_words(in, &pose->position, sizeof(still_vec3));
+    if (fields & FIELD_ROTATION)
+        take_words(in, &pose->rotation, sizeof(still_quat));
+}
+
 /* Returns the staleness that they cause. */
-STILL_INLINE uint32_t take_fields(cursor *in, size_t geometry_count, stored_body *body)
+static uint32_t take_fields(cursor *in, size_t geometry_count, stored_body *body)
 {
     uint32_t fields = (uint32_t)take_varint(in, FIELDS_ALL);
     if (fields & FIELD_IDENTITY)
         take_identity(in, body);
-    if (fields & FIELD_POSITION)
-        take_words(in, &body->pose.position, sizeof(still_vec3));
-    if (fields & FIELD_ROTATION)
-        take_words(in, &body->pose.rotation, sizeof(still_quat));
+    take_pose(in, fields, &body->pose);
     if (fields & FIELD_SHAPE)
         body->shape = still_take_shape(in, geometry_count);
     if (fields & FIELD_MATERIAL)
@@ -64,7 +72,7 @@ STILL_INLINE uint32_t take_fields(cursor *in, size_t geometry_count, stored_body
             cursor_fail(in, "changes a freed slot");
         return STALE_REST;
     }
-    return fields & ~(uint32_t)(FIELD_POSITION | FIELD_ROTATION) ? STALE_REST : STALE_POSE;
+    return fields & ~(uint32_t)POSE_FIELDS ? STALE_REST : STALE_POSE;
 }
 
 STILL_INLINE void mark_stale(playback *play, uint32_t slot, uint32_t staleness)
@@ -110,6 +118,24 @@ static bool take_new_slot(playback *play, cursor *in, size_t geometry_count)
     return true;
 }
 
+/* Takes entries for as long as they only move bodies, which nearly all do, and returns the slot
+ * after the last. Its cursor is a copy that can stay in registers. */
+static uint32_t take_moves(playback *play, cursor *in, uint32_t expected)
+{
+    for (cursor ahead = *in; cursor_left(&ahead) >= 2 * MAX_VARINT_SIZE + sizeof(still_pose);
+         in->at = ahead.at) {
+        uint32_t slot = slot_after_step(expected, take_varint32(&ahead));
+        uint64_t fields = take_varint(&ahead, FIELDS_ALL);
+        if (ahead.fault || fields & ~(uint64_t)POSE_FIELDS || slot >= play->slot_count ||
+            !(play->bodies[slot].flags & STORED_ALIVE))
+            break;
+        take_pose(&ahead, (uint32_t)fields, &play->bodies[slot].pose);
+        mark_stale(play, slot, STALE_POSE);
+        expected = slot + 1;
+    }
+    return expected;
+}
+
 still_status still_playback_decode(playback *play, size_t chunk_number, bool whole,
                                    still_error *error)
 {
@@ -129,6 +155,7 @@ still_status still_playback_decode(playback *play, size_t chunk_number, bool who
             cursor_fail(&payload, "has a slot out of range");
         else if (!take_new_slot(play, &payload, geometry_count))
             return still_fail_out_of_memory(error);
+        expected = take_moves(play, &payload, expected);
     }
     return still_reader_check_decoded(play->chunks, chunk_number, &payload, error);
 }
