@@ -6,8 +6,6 @@
 
 #include "snapshot/recording/file.h"
 
-#include "index/base/error.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -107,7 +105,7 @@ static int read_all(void *context, uint64_t offset, void *bytes, size_t size)
     return 0;
 }
 
-static const char *meaning(int code)
+const char *still_errno_meaning(int code)
 {
     return strerror(code); /* NOLINT(concurrency-mt-unsafe): known codes give constant text */
 }
@@ -128,7 +126,7 @@ still_status still_file_create(const char *path, bool overwrite, int *file, stil
     if (*file == NO_FILE)
         return fail_on_path(error, "create", path,
                             errno == EEXIST ? "it exists, and overwriting was not asked for"
-                                            : meaning(errno));
+                                            : still_errno_meaning(errno));
     *sink = (still_sink){write_all, truncate_to, file};
     return STILL_OK;
 }
@@ -138,7 +136,7 @@ still_status still_file_open(const char *path, int *file, still_source *source, 
     file_facts facts;
     *file = file_open(path, O_RDONLY);
     if (*file == NO_FILE || file_get_facts(*file, &facts) != 0)
-        return fail_on_path(error, "open", path, meaning(errno));
+        return fail_on_path(error, "open", path, still_errno_meaning(errno));
     if (!S_ISREG(facts.st_mode))
         return fail_on_path(error, "open", path, "it is not a regular file");
     *source = (still_source){read_all, file, (uint64_t)facts.st_size};
@@ -148,9 +146,4 @@ still_status still_file_open(const char *path, int *file, still_source *source, 
 int still_file_close(int file)
 {
     return file == NO_FILE || file_close(file) == 0 ? 0 : errno;
-}
-
-still_status still_fail_io(still_error *error, const char *action, int code)
-{
-    return still_fail(error, STILL_IO_ERROR, "cannot %s: %s", action, meaning(code));
 }

@@ -2,6 +2,8 @@
 #ifndef SNAPSHOT_RECORDING_FILE_H
 #define SNAPSHOT_RECORDING_FILE_H
 
+#include "index/base/error.h"
+
 #include <stillframe/recording.h>
 
 enum {
@@ -16,7 +18,9 @@ still_status still_file_open(const char *path, int *file, still_source *source, 
 /* Returns 0 or an errno value. Accepts NO_FILE. */
 int still_file_close(int file);
 
-/* Fails with STILL_IO_ERROR: "cannot <action>: <what the errno value means>". */
-still_status still_fail_io(still_error *error, const char *action, int code);
+const char *still_errno_meaning(int code);
+
+#define still_fail_io(error, action, code) \
+    still_fail(error, STILL_IO_ERROR, "cannot " action ": %s", still_errno_meaning(code))
 
 #endif

@@ -75,7 +75,7 @@ def test_bad_files_raise_with_the_c_message(path, record_flight):
         sf.open(path)
     record_flight(path)
     data = bytearray(path.read_bytes()[:-1])
-    data[data.index(b"DIFF")] ^= 1
+    data[data.index(b"DIFF", data.index(b"DIFF") + 1)] ^= 1
     path.write_bytes(data)
     with pytest.raises(sf.CorruptFileError, match="chunk 2 .* damaged header"):
         sf.open(path)
