@@ -1,2 +1,8 @@
-support += files('oracle.c', 'random_scene.c')
-suites += {'volume_properties': files('properties.c')}
+support += files('oracle.c', 'random_scene.c', 'yard.c')
+suites += {
+  'cases': files('cases.c'),
+  'volume_agreement': files('agreement.c'),
+  'volume_contact': files('contact.c'),
+  'volume_properties': files('properties.c'),
+  'volume_rules': files('rules.c'),
+}

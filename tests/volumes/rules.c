@@ -1,0 +1,342 @@
+/* Filters, ties, limits on results, and bad input. */
+#include "tests/support/executor.h"
+#include "tests/volumes/yard.h"
+
+static void filter_chooses_by_layer_list_and_sensor(void **state)
+{
+    yard *y = *state;
+    still_body bodies[5];
+    for (uint32_t i = 0; i < 5; i++) {
+        still_body_desc desc = still_body_desc_default();
+        desc.shape = still_sphere(1);
+        desc.pose = AT((float)i + 2, 0, 0);
+        desc.layers = 1u << i;
+        desc.sensor = i == 0;
+        desc.enabled = i != 4;
+        bodies[i] = yard_add_desc(y, desc);
+    }
+    still_body stale = {bodies[2].slot, bodies[2].generation + 1}, list[] = {bodies[1], stale};
+    const struct {
+        still_filter filter;
+        uint32_t seen, first;
+    } rows[] = {{{0}, 0xe, 1},
+                {{.flags = STILL_INCLUDE_SENSORS}, 0xf, 0},
+                {{.layers = 0x1c}, 0xc, 2},
+                {{.exclude_layers = 0x6}, 0x8, 3},
+                {{.ignore = list, .ignore_count = 2}, 0xc, 2}};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        const still_filter *filter = &rows[i].filter;
+        still_hit hit;
+        assert_int_equal(yard_overlap(y, still_sphere(9), POSE_IDENTITY, filter), rows[i].seen);
+        assert_ok(still_nearest(y->snapshot, V(0, 0, 0), 9, filter, &hit));
+        assert_hit(hit, rows[i].first, rows[i].first + 1, 1e-6);
+        assert_ok(still_snapshot_check_owner(y->snapshot, hit.owner));
+    }
+    still_hit hit;
+    still_sweep sweep = {still_sphere(0.5f), POSE_IDENTITY, {1, 0, 0}, 9, bodies[1]};
+    assert_ok(still_shapecast(y->snapshot, &sweep, NULL, &hit));
+    assert_hit(hit, 2, 2.5, 1e-6);
+    assert_ok(still_nearest_batch(y->snapshot, &(still_vicinity){{0, 0, 0}, 9, bodies[1]}, 1, NULL,
+                                  &hit));
+    assert_hit(hit, 2, 3, 1e-6);
+    still_shape pair = yard_compound(
+        y, (still_part[]){{still_sphere(2), AT(0, 0, 0)}, {still_sphere(1), AT(0, 9, 0)}}, 2);
+    still_volume volumes[] = {{still_sphere(2), POSE_IDENTITY, bodies[1]},
+                              {pair, POSE_IDENTITY, bodies[1]},
+                              {pair, POSE_IDENTITY, bodies[2]}};
+    bool found[3];
+    assert_ok(still_overlap_any_batch(y->snapshot, volumes, 3, NULL, found));
+    assert_true(!found[0] && !found[1] && found[2]);
+}
+
+static bool accept_material_of_query(void *context, const still_candidate *candidate)
+{
+    (void)context;
+    return candidate->material_id == 10 + candidate->query_index % 2;
+}
+
+static void callback_sees_the_part_material_and_query(void **state)
+{
+    yard *y = *state;
+    still_part parts[] = {{still_sphere(1), AT(3, 0, 0)}, {still_box(V(1, 1, 1)), AT(6, 0, 0)}};
+    still_compound_desc desc = {.parts = parts,
+                                .part_count = 2,
+                                .materials = (still_material[]){{.id = 10}, {.id = 11}},
+                                .material_count = 2,
+                                .material_indices = (uint16_t[]){0, 1}};
+    yard_add(y, still_offset(yard_keep(y, still_compound_create(&desc, NULL)), AT(1, 0, 0)),
+             POSE_IDENTITY);
+    still_vicinity points[201];
+    still_hit hits[COUNT(points)];
+    for (size_t i = 0; i < COUNT(points); i++)
+        points[i] = (still_vicinity){.reach = 9};
+    test_pool pool;
+    test_pool_init(&pool, 2);
+    still_query_stats stats = {0};
+    still_filter filter = {
+        .accept = accept_material_of_query, .stats = &stats, .executor = &pool.executor};
+    assert_ok(still_nearest_batch(yard_snapshot(y), points, COUNT(points), &filter, hits));
+    for (uint32_t i = 0; i < COUNT(points); i++) {
+        assert_hit(hits[i], 0, 3 + 3 * (i % 2), 1e-6);
+        assert_int_equal(hits[i].part, i % 2);
+        assert_int_equal(hits[i].material.id, 10 + i % 2);
+    }
+    assert_int_equal(stats.queries, COUNT(points));
+    assert_int_equal(stats.admitted, COUNT(points));
+}
+
+static void ties_go_to_a_surface_then_the_lower_slot_and_triangle(void **state)
+{
+    yard *y = *state;
+    for (int i = 0; i < 20; i++)
+        yard_add(y, still_box(V(1, 1, 1)), AT(2, -1, 2));
+    for (uint32_t expected = 0; expected <= 20; expected += 20) {
+        assert_hit(yard_nearest(y, V(2, 3, 2), 3, 0), expected, 3, 0);
+        assert_hit(yard_nearest(y, V(2, 0, 2), 0, 0), expected, 0, 0);
+        assert_hit(yard_sweep(y, still_sphere(1), AT(2, 3, 2), V(0, -1, 0), 2, 0), expected, 2, 0);
+        assert_hit(yard_sweep(y, still_sphere(1), AT(2, 0, 2), V(0, -1, 0), 0, 0), expected, 0, 0);
+        yard_add(y, yard_ground(y, 4), POSE_IDENTITY);
+    }
+    /* Six triangles share the sample (2, 2); the first is in the cell (1, 1). */
+    assert_int_equal(yard_nearest(y, V(2, 3, 2), 3, 0).triangle, 10);
+}
+
+static void back_faces_and_insides_can_be_skipped(void **state)
+{
+    yard *y = *state;
+    still_shape room = yard_box_mesh(y, V(4, 4, 4));
+    yard_add(y, still_sphere(1), POSE_IDENTITY);
+    yard_add(y, still_scaled_instance(room.geometry, V(-1, 1, 1)), POSE_IDENTITY);
+    still_shape ball = still_sphere(0.5f);
+    assert_true(yard_sweep(y, ball, POSE_IDENTITY, V(1, 0, 0), 9, 0).started_inside);
+    still_hit inner = yard_sweep(y, ball, POSE_IDENTITY, V(1, 0, 0), 9, STILL_SKIP_START_INSIDE);
+    assert_hit(inner, 1, 3.5, 1e-6);
+    assert_true(inner.back_face);
+    assert_vec3_near(inner.normal, V(-1, 0, 0), 1e-6);
+    assert_false(yard_sweep(y, ball, AT(9, 0, 0), V(-1, 0, 0), 9, 0).back_face);
+
+    uint32_t both = STILL_SKIP_START_INSIDE | STILL_SKIP_BACK_FACES;
+    assert_false(yard_sweep(y, ball, POSE_IDENTITY, V(1, 0, 0), 9, both).found);
+    assert_false(yard_nearest(y, V(0, 0, 0), 9, both).found);
+    assert_hit(yard_nearest(y, V(5, 0, 0), 9, both), 1, 1, 1e-6);
+    assert_int_equal(yard_overlap(y, ball, AT(3.75f, 0, 0), &(still_filter){.flags = both}), 0);
+    assert_int_equal(yard_overlap(y, ball, AT(4.25f, 0, 0), &(still_filter){.flags = both}), 2);
+
+    still_hit within = yard_nearest(y, V(0, 0.25f, 0), 0, 0);
+    assert_true(within.started_inside);
+    assert_vec3_near(within.point, V(0, 0.25f, 0), 0);
+    assert_vec3_near(within.normal, V(0, 1, 0), 1e-6);
+}
+
+static void long_lists_keep_the_lowest_slots_and_the_nearest_hits(void **state)
+{
+    yard *y = *state;
+    enum {
+        BODIES = 3000
+    };
+    for (uint32_t i = 0; i < BODIES; i++)
+        yard_add(y, still_sphere(0.25f), AT((float)(i * 7 % BODIES) + 1, 0, 0));
+    const still_snapshot *snapshot = yard_snapshot(y);
+    static still_match matches[BODIES];
+    static still_hit hits[BODIES];
+    static const size_t capacities[] = {0, 1, 70, BODIES - 1, BODIES};
+    for (size_t i = 0; i < COUNT(capacities); i++) {
+        size_t room = capacities[i], count;
+        still_status expected = room < BODIES ? STILL_TRUNCATED : STILL_OK;
+        assert_status(still_overlap(snapshot, still_sphere(BODIES), POSE_IDENTITY, NULL,
+                                    room ? matches : NULL, room, &count),
+                      expected);
+        assert_int_equal(count, room);
+        still_sweep sweep = {still_sphere(0.25f), POSE_IDENTITY, {1, 0, 0}, INFINITY, {0, 0}};
+        assert_status(still_shapecast_all(snapshot, &sweep, NULL, hits, room, &count), expected);
+        assert_int_equal(count, room);
+        for (size_t k = 0; k < count; k++) {
+            assert_int_equal(matches[k].user, k);
+            assert_near(hits[k].distance, (double)k + 0.5, 1e-3);
+        }
+        assert_ok(still_nearest_k(snapshot, V(0, 0, 0), INFINITY, NULL, hits, room, &count));
+        assert_int_equal(count, room);
+        assert_true(room == 0 || hits[room - 1].distance == (float)room - 0.25f);
+    }
+}
+
+static void index_tests_few_shapes_and_the_scan_all(void **state)
+{
+    yard *y = *state;
+    for (int i = 0; i < 1000; i++)
+        yard_add(y, still_sphere(0.25f), AT((float)i, 0, 0));
+    still_query_stats indexed = {0}, linear = {0}, column = {0};
+    assert_int_equal(
+        yard_overlap(y, still_sphere(1), AT(3, 0, 0), &(still_filter){.stats = &indexed}), 0x1c);
+    assert_int_equal(yard_overlap(y, still_sphere(1), AT(3, 0, 0),
+                                  &(still_filter){.stats = &linear, .flags = STILL_LINEAR_SCAN}),
+                     0x1c);
+    assert_true(indexed.admitted == 1 && indexed.nodes_visited > 0 && indexed.shapes_tested == 3);
+    assert_true(linear.admitted == 0 && linear.nodes_visited == 0 && linear.shapes_tested == 1000);
+
+    still_match matches[4];
+    size_t count;
+    still_bounds tall = {{3.25f, 0.25f, 0.25f}, {4.7f, INFINITY, INFINITY}};
+    assert_ok(still_overlap_bounds(y->snapshot, tall, &(still_filter){.stats = &column}, matches, 4,
+                                   &count));
+    assert_true(count == 2 && matches[0].user == 3 && matches[1].user == 4);
+    assert_true(column.nodes_visited < 20);
+    assert_ok(still_overlap_bounds(y->snapshot, (still_bounds){{5, 0, 0}, {4.9f, 0, 0}}, NULL,
+                                   matches, 4, &count));
+    assert_int_equal(count, 0);
+    assert_ok(still_overlap_point(y->snapshot, V(3.25f, 0, 0), NULL, matches, 4, &count));
+    assert_true(count == 1 && matches[0].user == 3);
+}
+
+static void negative_reach_and_empty_worlds_find_nothing(void **state)
+{
+    yard *y = *state;
+    assert_int_equal(yard_overlap(y, still_sphere(1), POSE_IDENTITY, NULL), 0);
+    assert_false(yard_nearest(y, V(0, 0, 0), INFINITY, 0).found);
+    yard_add(y, still_sphere(1), POSE_IDENTITY);
+    assert_false(yard_nearest(y, V(0, 0, 0), -1e-30f, 0).found);
+    assert_false(yard_sweep(y, still_sphere(1), POSE_IDENTITY, V(1, 0, 0), -INFINITY, 0).found);
+    assert_true(yard_sweep(y, still_sphere(1), POSE_IDENTITY, V(1e-44f, 0, 0), -0.0f, 0).found);
+    assert_hit(yard_sweep(y, still_sphere(1), AT(-1e12f, 0, 0), V(3e38f, 0, 0), INFINITY, 0), 0,
+               1e12f, 1e5);
+    assert_hit(yard_nearest(y, V(0, 1e12f, 0), INFINITY, 0), 0, 1e12f, 1e5);
+}
+
+static void bad_sweeps_and_volumes_are_refused_with_their_cause(void **state)
+{
+    yard *y = *state;
+    yard_add(y, still_sphere(9), POSE_IDENTITY);
+    const still_snapshot *snapshot = yard_snapshot(y);
+    still_shape ball = still_sphere(1), mesh = yard_box_mesh(y, V(1, 1, 1));
+    still_shape holder =
+        yard_compound(y, (still_part[]){{ball, AT(0, 0, 0)}, {mesh, AT(0, 0, 0)}}, 2);
+    const struct {
+        still_sweep sweep;
+        const char *cause;
+    } rows[] = {
+        {{.shape = ball, .pose = AT(2e12f, 0, 0), .direction = {1, 0, 0}}, "beyond the limit"},
+        {{.shape = still_sphere(-1), .pose = AT(0, 0, 0), .direction = {1, 0, 0}}, "radius"},
+        {{.shape = mesh, .pose = AT(0, 0, 0), .direction = {1, 0, 0}}, "must be convex"},
+        {{.shape = holder, .pose = AT(0, 0, 0), .direction = {1, 0, 0}}, "must be convex"},
+        {{.shape = ball, .pose = AT(NAN, 0, 0), .direction = {1, 0, 0}}, "not finite"},
+        {{.shape = ball, .direction = {1, 0, 0}}, "unit quaternion"},
+        {{.shape = ball, .pose = AT(0, 0, 0)}, "no length"},
+        {{.shape = ball, .pose = AT(0, 0, 0), .direction = {1, 0, 0}, .reach = NAN}, "reach"}};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        const still_sweep *sweep = &rows[i].sweep;
+        still_status expected = i == 0 ? STILL_OVER_LIMIT : STILL_INVALID_ARGUMENT;
+        still_error error;
+        still_hit hit = {.found = true};
+        size_t count = 9;
+        assert_status(still_sweep_explain(sweep, NULL, &error), expected);
+        assert_mentions(error.message, rows[i].cause);
+        assert_status(still_shapecast(snapshot, sweep, NULL, &hit), expected);
+        assert_status(still_shapecast_all(snapshot, sweep, NULL, &hit, 1, &count), expected);
+        assert_true(!hit.found && count == 0);
+
+        bool found, is_valid = i >= COUNT(rows) - 2;
+        expected = is_valid ? STILL_OK : expected;
+        assert_status(still_overlap_explain(sweep->shape, sweep->pose, NULL, &error), expected);
+        assert_mentions(error.message, is_valid ? "" : rows[i].cause);
+        assert_status(still_overlap_any(snapshot, sweep->shape, sweep->pose, NULL, &found),
+                      expected);
+        assert_status(still_penetration(snapshot, sweep->shape, sweep->pose, NULL, &hit, 1, &count),
+                      expected);
+        assert_true(found == is_valid && count == is_valid);
+    }
+}
+
+#define assert_invalid(call) assert_status(call, STILL_INVALID_ARGUMENT)
+
+static void bad_points_filters_and_pointers_are_refused(void **state)
+{
+    yard *y = *state;
+    yard_add(y, still_sphere(9), POSE_IDENTITY);
+    const still_snapshot *s = yard_snapshot(y);
+    still_filter odd = {.flags = 1u << 31};
+    still_vec3 zero = {0, 0, 0}, nan = {0, NAN, 0};
+    still_hit hit = {.found = true};
+    still_match match;
+    still_error error;
+    size_t count = 9;
+    assert_invalid(still_nearest(s, nan, 1, NULL, &hit));
+    assert_false(hit.found);
+    assert_invalid(still_nearest(NULL, zero, 1, NULL, &hit));
+    assert_invalid(still_nearest(s, zero, 1, NULL, NULL));
+    assert_invalid(still_signed_distance(s, zero, NAN, NULL, &hit));
+    assert_invalid(still_nearest_k(s, nan, 1, NULL, &hit, 1, &count));
+    assert_int_equal(count, 0);
+    assert_invalid(still_nearest_k(s, zero, 1, NULL, NULL, 1, &count));
+    assert_invalid(still_contains(s, nan, NULL, &match, 1, &count));
+    assert_invalid(still_contains(s, zero, NULL, &match, 1, NULL));
+    assert_invalid(still_overlap_point(s, zero, &odd, &match, 1, &count));
+    assert_invalid(still_overlap_bounds(s, (still_bounds){zero, nan}, NULL, &match, 1, &count));
+    assert_invalid(still_overlap_bounds(s, (still_bounds){zero, zero}, &odd, &match, 1, &count));
+    assert_invalid(still_overlap_any(s, still_sphere(1), POSE_IDENTITY, NULL, NULL));
+    assert_invalid(still_shapecast(s, NULL, NULL, &hit));
+    assert_invalid(still_shapecast(s, NULL, &odd, &hit));
+    assert_invalid(still_shapecast_all(s, NULL, &odd, &hit, 1, &count));
+
+    assert_invalid(still_point_explain(zero, NAN, NULL, &error));
+    assert_mentions(error.message, "reach");
+    assert_invalid(still_bounds_explain((still_bounds){nan, zero}, NULL, &error));
+    assert_mentions(error.message, "NaN");
+    assert_invalid(still_point_explain(zero, 1, &odd, NULL));
+    assert_invalid(still_sweep_explain(NULL, &odd, NULL));
+    assert_invalid(still_overlap_explain(still_sphere(1), POSE_IDENTITY, &odd, NULL));
+    assert_invalid(still_bounds_explain((still_bounds){zero, zero}, &odd, &error));
+    assert_mentions(error.message, "unknown flags");
+    assert_ok(still_point_explain(zero, 1, NULL, &error));
+    assert_string_equal(error.message, "");
+}
+
+static void batch_answers_its_valid_elements_and_reports_the_first_bad_one(void **state)
+{
+    yard *y = *state;
+    yard_add(y, still_sphere(1), AT(0, 0, 0));
+    yard_add(y, still_sphere(1), AT(3, 0, 0));
+    const still_snapshot *s = yard_snapshot(y);
+    still_volume volumes[] = {{.shape = still_sphere(9), .pose = AT(0, 0, 0)},
+                              {.shape = still_sphere(1), .pose = AT(2e12f, 0, 0)},
+                              {.shape = still_sphere(-1), .pose = AT(0, 0, 0)},
+                              {.shape = still_sphere(1), .pose = AT(3, 0, 0)}};
+    still_match matches[4];
+    size_t counts[4];
+    assert_status(still_overlap_batch(s, volumes, 1, NULL, NULL, 0, counts), STILL_TRUNCATED);
+    assert_status(still_overlap_batch(s, volumes, 4, NULL, matches, 1, counts), STILL_OVER_LIMIT);
+    assert_memory_equal(counts, ((size_t[]){1, 0, 0, 1}), sizeof counts);
+    assert_true(matches[0].user == 0 && matches[3].user == 1);
+    assert_invalid(still_overlap_batch(s, volumes, 4, NULL, NULL, 1, counts));
+    assert_memory_equal(counts, ((size_t[]){0, 0, 0, 0}), sizeof counts);
+    assert_invalid(still_overlap_batch(s, volumes, 4, NULL, matches, 1, NULL));
+
+    still_hit hits[2] = {{.found = true}, {.found = true}};
+    bool found = true;
+    assert_invalid(still_shapecast_batch(s, NULL, 1, NULL, hits));
+    assert_invalid(still_nearest_batch(s, NULL, 1, NULL, hits + 1));
+    assert_invalid(still_overlap_any_batch(NULL, volumes, 1, NULL, &found));
+    assert_false(hits[0].found || hits[1].found || found);
+    assert_invalid(still_shapecast_batch(s, NULL, 1, NULL, NULL));
+    assert_invalid(still_nearest_batch(s, NULL, 1, NULL, NULL));
+    assert_ok(still_shapecast_batch(s, NULL, 0, NULL, NULL));
+    assert_ok(still_nearest_batch(s, NULL, 0, NULL, NULL));
+    assert_ok(still_overlap_batch(s, NULL, 0, NULL, NULL, 0, NULL));
+    assert_ok(still_overlap_any_batch(s, NULL, 0, NULL, NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        yard_test(filter_chooses_by_layer_list_and_sensor),
+        yard_test(callback_sees_the_part_material_and_query),
+        yard_test(ties_go_to_a_surface_then_the_lower_slot_and_triangle),
+        yard_test(back_faces_and_insides_can_be_skipped),
+        yard_test(long_lists_keep_the_lowest_slots_and_the_nearest_hits),
+        yard_test(index_tests_few_shapes_and_the_scan_all),
+        yard_test(negative_reach_and_empty_worlds_find_nothing),
+        yard_test(bad_sweeps_and_volumes_are_refused_with_their_cause),
+        yard_test(bad_points_filters_and_pointers_are_refused),
+        yard_test(batch_answers_its_valid_elements_and_reports_the_first_bad_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
