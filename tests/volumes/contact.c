@@ -17,7 +17,8 @@ static still_shape upright_shape(yard *y, int kind, float size)
         yard_compound(y, &(still_part){.shape = still_sphere(0.5f), .pose = AT(0, 0.5f, 0)}, 1);
     }
     if (kind >= SOLID_KINDS - 1)
-        return still_scaled_instance(y->geometry[kind - SOLID_KINDS + 1], V(-3 * size, size, size));
+        return still_scaled_instance(y->geometry[kind - SOLID_KINDS + 1],
+                                     V(-3 * size, size, 2 * size));
     still_shape primitives[] = {still_sphere(size), still_box(half),
                                 still_capsule(size / 2, size / 2), still_cylinder(size, size),
                                 still_cone(size, size)};

@@ -195,12 +195,21 @@ typedef struct bounds_overlap {
     match_list matches;
 } bounds_overlap;
 
+/* Trees may clip the box of a turned body to the ball that holds it, so this does too. */
+static bool bounds_of_body_touch(const placed_shape *placed, still_bounds box)
+{
+    if (placed->geometry && bounds_is_empty(placed->geometry->bounds))
+        return false;
+    still_bounds ball = {placed->position, placed->position};
+    return bounds_touch(still_placed_bounds(placed), box) &&
+           (!placed->geometry || bounds_touch(bounds_grow(ball, still_placed_radius(placed)), box));
+}
+
 static bool test_bounds(void *context, const body_record *record)
 {
     bounds_overlap *self = context;
     element whole = element_of_body(record);
-    still_bounds box = still_placed_bounds(&record->placed);
-    if (!bounds_is_empty(box) && bounds_touch(box, self->box) &&
+    if (bounds_of_body_touch(&record->placed, self->box) &&
         search_accepts(self->request->search, &whole, self->request->index))
         matches_add(&self->matches, record);
     return true;

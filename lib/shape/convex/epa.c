@@ -6,7 +6,7 @@
 #include "lib/shape/convex/pair.h"
 
 enum {
-    MOST_VERTICES = 80,
+    MOST_VERTICES = 48,
     MOST_FACES = 2 * MOST_VERTICES - 4,
 };
 
@@ -125,17 +125,18 @@ static bool add_vertex(polytope *p)
     return whole;
 }
 
-static void grow(polytope *p)
+static bool grow(polytope *p, dvec3 *doubt)
 {
-    for (;;) {
+    do {
         const polytope_face *lowest = p->faces;
         for (uint32_t i = 1; i < p->face_count; i++)
             lowest = p->faces[i].height < lowest->height ? &p->faces[i] : lowest;
         probe(p, lowest->normal);
-        if (p->depth - lowest->height <= p->pair->slack || p->vertex_count + 1 == MOST_VERTICES ||
-            !add_vertex(p))
-            return;
-    }
+        if (p->depth - lowest->height <= p->pair->slack)
+            return true;
+        *doubt = dvec3_negate(lowest->normal);
+    } while (p->vertex_count + 1 < MOST_VERTICES && add_vertex(p));
+    return false;
 }
 
 /* The point of b's core under the way out. Coplanar faces tie for the lowest, so this asks which
@@ -165,8 +166,8 @@ static dvec3 find_witness(const polytope *p, const simplex *start)
     return simplex_witness(&best);
 }
 
-void STILL_ISA_NAME(still_convex_expand)(const convex_pair *pair, const simplex *start,
-                                         convex_contact *contact)
+bool STILL_ISA_NAME(still_convex_expand)(const convex_pair *pair, const simplex *start,
+                                         convex_contact *contact, dvec3 *doubt)
 {
     polytope p;
     p.pair = pair;
@@ -175,11 +176,12 @@ void STILL_ISA_NAME(still_convex_expand)(const convex_pair *pair, const simplex 
     p.depth = INFINITY;
     memcpy(p.points, start->points, start->count * sizeof *p.points);
     memcpy(p.on_b, start->on_b, start->count * sizeof *p.on_b);
-    if (grow_to_tetrahedron(&p) && add_first_faces(&p))
-        grow(&p);
+    *doubt = (dvec3){0, 1, 0};
+    bool settled = !grow_to_tetrahedron(&p) || (add_first_faces(&p) && grow(&p, doubt));
     if (p.depth == INFINITY)
         probe(&p, (dvec3){0, 1, 0});
     p.depth = double_max(p.depth, 0);
     pair_contact(pair, 0 - (p.depth + pair->radius), find_witness(&p, start),
                  dvec3_sub((dvec3){0, 0, 0}, p.way_out), contact);
+    return settled;
 }

@@ -101,23 +101,6 @@ bool STILL_ISA_NAME(still_convex_distance)(const convex *a, const convex *b, dou
     return true;
 }
 
-static bool separate(const convex_pair *pair, double limit, convex_contact *contact)
-{
-    gjk_state state;
-    if (!measure(pair, limit, &state, contact))
-        return false;
-    if (!state.apart && state.nearest.squared <= 4 * pair->slack * pair->slack)
-        STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, contact);
-    return true;
-}
-
-bool STILL_ISA_NAME(still_convex_separation)(const convex *a, const convex *b, double limit,
-                                             convex_contact *contact)
-{
-    convex_pair pair = pair_of(a, b);
-    return separate(&pair, limit, contact);
-}
-
 STILL_INLINE void cast_advance(convex_pair *pair, simplex *s, dvec3 by)
 {
     pair->offset = dvec3_add(pair->offset, by);
@@ -127,13 +110,11 @@ STILL_INLINE void cast_advance(convex_pair *pair, simplex *s, dvec3 by)
 
 /* Each support plane that still parts the pieces moves the first up to it, so the distance never
  * passes the true one (van den Bergen, 2004). */
-bool STILL_ISA_NAME(still_convex_cast)(const convex *a, dvec3 direction, const convex *b,
-                                       double limit, convex_contact *contact)
+static bool cast(convex_pair pair, dvec3 direction, double limit, convex_contact *contact)
 {
-    convex_pair pair = pair_of(a, b);
     simplex s;
     s.count = 0;
-    dvec3 axis = dvec3_unit_or(first_direction(b, pair.offset), any_direction), normal = axis;
+    dvec3 axis = dvec3_unit_or(first_direction(pair.b, pair.offset), any_direction), normal = axis;
     double travelled = 0, length = INFINITY, least_gap = pair.slack;
     for (int step = 0; step < GJK_MOST_STEPS; step++) {
         s.points[s.count] = pair_lowest(&pair, axis, &s.on_b[s.count]);
@@ -163,6 +144,57 @@ bool STILL_ISA_NAME(still_convex_cast)(const convex *a, dvec3 direction, const c
     pair_contact(&pair, travelled, simplex_witness(&s),
                  pair.radius > 4 * pair.slack ? axis : normal, contact);
     return true;
+}
+
+bool STILL_ISA_NAME(still_convex_cast)(const convex *a, dvec3 direction, const convex *b,
+                                       double limit, convex_contact *contact)
+{
+    return cast(pair_of(a, b), direction, limit, contact);
+}
+
+/* Backs `a` out along `normal` and casts it in again. The plane where it lands is a way out that is
+ * no longer, so repeating this slides down to a shortest one. */
+static void shorten_way_out(const convex_pair *pair, dvec3 normal, convex_contact *best)
+{
+    double clear = 4 * (pair->a->extent + pair->b->extent);
+    clear += pair->stretch ? dvec3_length(*pair->stretch) : 0;
+    for (int round = 0; round < 12; round++) {
+        convex_pair outside = *pair;
+        outside.offset = dvec3_add_scaled(pair->offset, normal, clear);
+        convex_contact landing;
+        if (!cast(outside, dvec3_negate(normal), INFINITY, &landing))
+            return;
+        double along = landing.distance - clear;
+        dvec3 on_b;
+        normal = landing.normal;
+        landing.distance = dvec3_dot(pair_lowest(pair, normal, &on_b), normal) - pair->radius;
+        if (landing.distance >= best->distance - pair->slack)
+            *best = landing;
+        if (landing.distance <= along + pair->slack)
+            break;
+    }
+    best->distance = double_min(best->distance, 0);
+}
+
+static bool separate(const convex_pair *pair, double limit, convex_contact *contact)
+{
+    gjk_state state;
+    if (!measure(pair, limit, &state, contact))
+        return false;
+    dvec3 doubt;
+    if (!state.apart && state.nearest.squared <= 4 * pair->slack * pair->slack &&
+        !STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, contact, &doubt)) {
+        shorten_way_out(pair, contact->normal, contact);
+        shorten_way_out(pair, doubt, contact);
+    }
+    return true;
+}
+
+bool STILL_ISA_NAME(still_convex_separation)(const convex *a, const convex *b, double limit,
+                                             convex_contact *contact)
+{
+    convex_pair pair = pair_of(a, b);
+    return separate(&pair, limit, contact);
 }
 
 /* The depth of a's whole path is the least depth among the ways out that do not lead back. */

@@ -49,9 +49,10 @@ STILL_INLINE void pair_contact(const convex_pair *pair, double distance, dvec3 o
 }
 
 /* From a simplex that holds the origin, to the nearest point of the difference's boundary: how
- * deep the cores overlap. */
-typedef void expand_function(const convex_pair *pair, const simplex *start,
-                             convex_contact *contact);
+ * deep the cores overlap. False if it gave up, with a way out that may not be the shortest, and in
+ * `doubt` the direction that it was still looking into. */
+typedef bool expand_function(const convex_pair *pair, const simplex *start, convex_contact *contact,
+                             dvec3 *doubt);
 STILL_ISA_DECLARE(expand_function, still_convex_expand);
 
 #endif
