@@ -38,6 +38,12 @@ static bool scans(const probe *p)
     return p->linear || p->top > PROBE_STACK_SIZE - TREE_STACK_SIZE;
 }
 
+static tree_ref next_in_site(probe *p, const region *r, const char *tree, uint32_t base)
+{
+    return p->sweeping ? probe_next(p, r, tree, base, WALK_SWEPT)
+                       : probe_next(p, r, tree, base, WALK_STRETCHED);
+}
+
 typedef struct surface_visit {
     const site *where;
     surface_view view;
@@ -116,7 +122,7 @@ void STILL_ISA_NAME(still_probe_triangles)(probe *p, const site *where)
     region r;
     region_of_site(&r, p, where, visit.view.margin);
     uint32_t base = probe_enter(p, surface->root);
-    for (tree_ref ref; (ref = probe_next(p, &r, surface->tree, base, false)) != TREE_END;)
+    for (tree_ref ref; (ref = next_in_site(p, &r, surface->tree, base)) != TREE_END;)
         meet_leaf(p, &visit, ref);
 }
 
@@ -149,7 +155,7 @@ static void meet_parts(probe *p, const site *where)
     region_of_site(&r, p, where, site_margin(p, where));
     const char *tree = where->geometry->tree;
     uint32_t base = probe_enter(p, where->geometry->root);
-    for (tree_ref ref; (ref = probe_next(p, &r, tree, base, false)) != TREE_END;)
+    for (tree_ref ref; (ref = next_in_site(p, &r, tree, base)) != TREE_END;)
         meet_part(p, where, tree_at(tree, ref));
 }
 

@@ -69,7 +69,7 @@ STILL_INLINE void probe_begin(probe *p, const convex *shape, const dvec3 *direct
 {
     p->shape = shape;
     screen_fit(&p->screen, shape);
-    p->half = screen_world_half(&p->screen);
+    p->half = screen_world_half(&p->screen, shape);
     p->sweeping = direction;
     p->linear = linear;
     p->direction = direction ? *direction : (dvec3){0, 0, 0};
@@ -143,9 +143,32 @@ STILL_INLINE uint32_t probe_enter(probe *p, tree_ref root)
     return base;
 }
 
+typedef enum walk_kind {
+    WALK_SWEPT,
+    WALK_NEAR,      /* in the world's own frame */
+    WALK_STRETCHED, /* near, in any frame */
+} walk_kind;
+
+STILL_INLINE lanes node_test(const tree_node *node, const region *r, float cutoff, walk_kind kind,
+                             lanes *key)
+{
+    if (kind == WALK_SWEPT)
+        return slab_test(&r->ray, node, 0, cutoff, key);
+    if (kind == WALK_NEAR)
+        return gap_test(node, lanes3_splat(r->low), lanes3_splat(r->high), cutoff, key);
+    return stretched_gap_test(node, r, cutoff, key);
+}
+
+STILL_INLINE void prefetch_child(const char *tree, tree_ref ref)
+{
+    const char *start = tree_at(tree, ref);
+    prefetch(start);
+    prefetch(start + 64);
+}
+
 /* The next leaf within the limit, roughly nearest first, or TREE_END. */
 STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, uint32_t base,
-                                 bool in_world)
+                                 walk_kind kind)
 {
     uint32_t top = probe_has_stopped(p) ? base : p->top;
     stack_key last_key = key_limit(p->cutoff);
@@ -153,20 +176,24 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
         tree_ref ref = p->refs[--top];
         if (p->keys[top] > last_key)
             continue;
-        if (tree_kind(ref) != TREE_NODE) {
-            p->top = top;
-            return ref;
+        /* Going straight on to the nearest child keeps the sort off the critical path. */
+        for (;;) {
+            if (tree_kind(ref) != TREE_NODE) {
+                p->top = top;
+                return ref;
+            }
+            const tree_node *node = tree_at(tree, ref);
+            lanes key, touched = node_test(node, r, p->cutoff, kind, &key);
+            p->nodes_visited++;
+            if (!lanes_bits(touched))
+                break;
+            ref = node->child[nearest_lane(touched, key)];
+            prefetch_child(tree, ref);
+            uint32_t others =
+                push_nearest_last(p->refs + top, p->keys + top, node, touched, key) - 1;
+            top += others;
+            prefetch_child(tree, p->refs[top - (others > 0)]);
         }
-        const tree_node *node = tree_at(tree, ref);
-        lanes key, touched;
-        if (p->sweeping)
-            touched = slab_test(&r->ray, node, 0, p->cutoff, &key);
-        else if (in_world)
-            touched = gap_test(node, lanes3_splat(r->low), lanes3_splat(r->high), p->cutoff, &key);
-        else
-            touched = stretched_gap_test(node, r, p->cutoff, &key);
-        top += push_nearest_last(p->refs + top, p->keys + top, node, touched, key);
-        p->nodes_visited++;
     }
     p->top = base;
     return TREE_END;
@@ -174,12 +201,12 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
 
 /* Offers every body that may be within the limit, unfiltered. Levels come last: a body that stands
  * on one is the cheaper way to a short limit. */
-STILL_INLINE void probe_region(probe *p, const region *r, const scene *in,
+STILL_INLINE void probe_region(probe *p, const region *r, const scene *in, walk_kind kind,
                                void (*offer)(probe *p, const body_record *record))
 {
     for (const scene_tier *tier = in->tiers; tier != in->tiers + in->tier_count; tier++) {
         uint32_t base = probe_enter(p, p->linear ? TREE_END : tier->root);
-        for (tree_ref ref; (ref = probe_next(p, r, tier->tree, base, true)) != TREE_END;)
+        for (tree_ref ref; (ref = probe_next(p, r, tier->tree, base, kind)) != TREE_END;)
             offer(p, tree_at(tier->tree, ref));
         for (uint32_t i = 0; p->linear && i < tier->record_count && !probe_has_stopped(p); i++)
             offer(p, &tier->records[i]);
@@ -194,7 +221,10 @@ STILL_INLINE void probe_scene(probe *p, const scene *in,
 {
     region r;
     region_of_world(&r, p);
-    probe_region(p, &r, in, offer);
+    if (p->sweeping)
+        probe_region(p, &r, in, WALK_SWEPT, offer);
+    else
+        probe_region(p, &r, in, WALK_NEAR, offer);
 }
 
 STILL_INLINE bool request_sees(const volume_request *request, const body_record *record)

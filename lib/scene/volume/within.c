@@ -59,7 +59,8 @@ bool STILL_ISA_NAME(still_records_within)(const search *s, still_bounds box, rec
     box.max = vec3_min(box.max, (still_vec3){FLT_MAX, FLT_MAX, FLT_MAX});
     self.search = s;
     self.visit_record = visit;
-    probe_region(&self.probe, &(region){.low = box.min, .high = box.max}, s->scene, pass_record_on);
+    probe_region(&self.probe, &(region){.low = box.min, .high = box.max}, s->scene, WALK_NEAR,
+                 pass_record_on);
     probe_add_work(&self.probe, s);
     return !probe_has_stopped(&self.probe);
 }

@@ -13,7 +13,7 @@ static double uniform_scale(const affine *map)
 }
 
 /* A sphere or a capsule, whose ends stay round only under a similarity. */
-static void make_round(convex *piece, float radius, float half_height, double scale)
+STILL_INLINE void make_round(convex *piece, float radius, float half_height, double scale)
 {
     if (scale < 0 && radius > 0) {
         piece->core = CORE_OVAL;
@@ -29,7 +29,7 @@ static void make_round(convex *piece, float radius, float half_height, double sc
     piece->extent = dvec3_max_abs(piece->frame.axis[1]) + piece->radius;
 }
 
-static void make_stretched(convex *piece, convex_core core, still_vec3 size, double reach)
+STILL_INLINE void make_stretched(convex *piece, convex_core core, still_vec3 size, double reach)
 {
     piece->core = core;
     affine_stretch(&piece->frame, size);
@@ -39,6 +39,11 @@ static void make_stretched(convex *piece, convex_core core, still_vec3 size, dou
 void still_convex_from_placed(convex *piece, const placed_shape *placed, const affine *outer)
 {
     still_vec3 size = placed->size;
+    if (!outer && placed->kind == STILL_SHAPE_SPHERE) {
+        *piece = convex_point(placed->position);
+        piece->radius = piece->extent = size.x;
+        return;
+    }
     affine frame = affine_from_pose(placed->position, placed->rotation);
     piece->frame = outer ? affine_compose(outer, &frame) : frame;
     double scale = outer ? uniform_scale(outer) : 1;
@@ -58,6 +63,7 @@ void still_convex_from_placed(convex *piece, const placed_shape *placed, const a
         break;
     case STILL_SHAPE_HULL:
         piece->hull = as_hull(placed->geometry);
+        piece->skewed |= fabsf(size.x) != fabsf(size.y) || fabsf(size.x) != fabsf(size.z);
         make_stretched(piece, CORE_HULL, size, piece->hull->outer_radius);
         piece->frame.origin = affine_point(&piece->frame, vec3_widen(piece->hull->centre));
         break;

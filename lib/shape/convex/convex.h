@@ -28,7 +28,7 @@ typedef struct convex {
     double radius;
     double extent; /* about the farthest that the piece reaches from that origin */
     convex_core core;
-    bool skewed; /* the frame's axes may not be at right angles */
+    bool skewed; /* it lies under a map that does not keep angles */
     uint32_t point_count;
     union {
         const hull_geometry *hull;

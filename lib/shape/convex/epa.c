@@ -151,7 +151,7 @@ static dvec3 find_witness(const polytope *p, const simplex *start)
         double below = face->height - dvec3_dot(face->normal, target);
         if (below * below >= least || face->height > p->depth + p->pair->slack)
             continue;
-        simplex s = {.count = 3};
+        simplex s;
         for (int k = 0; k < 3; k++) {
             s.points[k] = dvec3_sub(p->points[face->corners[k]], target);
             s.on_b[k] = p->on_b[face->corners[k]];
@@ -159,7 +159,7 @@ static dvec3 find_witness(const polytope *p, const simplex *start)
         simplex_nearest nearest = triangle_nearest(s.points, 0, 1, 2);
         if (nearest.squared < least) {
             least = nearest.squared;
-            simplex_keep(&s, nearest.vertices);
+            s.used = nearest.vertices;
             best = s;
         }
     }
@@ -171,11 +171,13 @@ bool STILL_ISA_NAME(still_convex_expand)(const convex_pair *pair, const simplex 
 {
     polytope p;
     p.pair = pair;
-    p.vertex_count = start->count;
+    p.vertex_count = 0;
     p.face_count = 0;
     p.depth = INFINITY;
-    memcpy(p.points, start->points, start->count * sizeof *p.points);
-    memcpy(p.on_b, start->on_b, start->count * sizeof *p.on_b);
+    for (uint32_t left = start->used; left; left &= left - 1) {
+        p.points[p.vertex_count] = start->points[lowest_bit(left)];
+        p.on_b[p.vertex_count++] = start->on_b[lowest_bit(left)];
+    }
     *doubt = (dvec3){0, 1, 0};
     bool settled = !grow_to_tetrahedron(&p) || (add_first_faces(&p) && grow(&p, doubt));
     if (p.depth == INFINITY)

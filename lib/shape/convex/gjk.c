@@ -1,5 +1,5 @@
-/* Touching, distance and casts between any two convex pieces. */
-#include "lib/shape/convex/pair.h"
+/* Touching, distance and depth between any two convex pieces. */
+#include "lib/shape/convex/closed.h"
 
 typedef struct gjk_state {
     simplex simplex;
@@ -7,82 +7,94 @@ typedef struct gjk_state {
     bool apart; /* a plane has shown that the pieces do not touch */
 } gjk_state;
 
-static const dvec3 any_direction = {0, 1, 0};
-
-/* From a rough nearest point of b's core to a's origin. Large boxes and triangles are far from
- * their own origins, which would make a poor first direction. */
-STILL_INLINE dvec3 first_direction(const convex *b, dvec3 offset)
-{
-    const dvec3 *axis = b->frame.axis;
-    dvec3 direction = offset;
-    if (b->core == CORE_TRIANGLE) {
-        dvec3 corners[3] = {offset, dvec3_sub(offset, axis[1]), dvec3_sub(offset, axis[2])};
-        direction = triangle_nearest(corners, 0, 1, 2).point;
-    } else if (b->core == CORE_BOX) {
-        for (int i = 0; i < 3; i++) {
-            double along = dvec3_dot(offset, axis[i]) / (dvec3_dot(axis[i], axis[i]) + DBL_MIN);
-            direction = dvec3_add_scaled(direction, axis[i], -double_clamp(along, -1, 1));
-        }
-    }
-    return dvec3_dot(direction, direction) > 0x1p-400 ? direction : any_direction;
-}
-
 /* Whether the plane at `height` along a direction of that squared length is beyond `distance`. */
 STILL_INLINE bool plane_is_beyond(double height, double squared, double distance)
 {
     return height * fabs(height) > distance * distance * squared;
 }
 
-/* Narrows in on the nearest point until it is known, or within `close_enough`. False as soon as the
- * gap is sure to exceed `limit`. */
-STILL_INLINE bool gjk_run(const convex_pair *pair, double close_enough, double limit,
-                          gjk_state *state)
+/* A point's nearest point on a hull is on or beside the face that it is highest above. */
+STILL_INLINE simplex_nearest start_from_face(const convex_pair *pair, simplex *s)
+{
+    uint32_t face = hull_highest_face(pair->b, pair->offset);
+    for (uint32_t k = 0; k < 3; k++) {
+        s->on_b[k] = hull_corner(pair->b, face, k);
+        s->points[k] = dvec3_sub(pair->offset, s->on_b[k]);
+    }
+    return triangle_nearest(s->points, 0, 1, 2);
+}
+
+/* Narrows in on the nearest point, from `v`, until it is known or within `close_enough`. False as
+ * soon as the gap is sure to exceed `limit`. */
+STILL_INLINE bool gjk_run(const convex_pair *pair, simplex_nearest v, double close_enough,
+                          double limit, gjk_state *state)
 {
     simplex *s = &state->simplex;
-    double touching = pair->radius + pair->slack;
-    simplex_nearest v = nearest_at(first_direction(pair->b, pair->offset), 0);
-    s->count = 0;
+    double touching = pair->radius + pair->slack, close_squared = close_enough * close_enough;
     state->apart = false;
-    for (int step = 0; step < GJK_MOST_STEPS; step++) {
-        s->points[s->count] = pair_lowest(pair, v.point, &s->on_b[s->count]);
-        double height = dvec3_dot(v.point, s->points[s->count]);
+    for (int step = 0; step < GJK_MOST_STEPS && (!v.vertices || v.squared > close_squared);
+         step++) {
+        s->used = v.vertices;
+        double height = dvec3_dot(v.point, simplex_add(s, pair, v.point));
         if (plane_is_beyond(height, v.squared, touching + limit))
             return false;
         state->apart |= plane_is_beyond(height, v.squared, touching);
-        if (step > 0 && !plane_is_beyond(v.squared - height, v.squared, pair->noise))
+        if (v.vertices && !plane_is_beyond(v.squared - height, v.squared, pair->noise))
             break;
-        s->count++;
         simplex_nearest next = simplex_solve(s);
-        if (step > 0 && next.squared >= v.squared) {
-            s->count--;
+        if (v.vertices && next.squared >= v.squared)
             break;
-        }
         v = next;
-        simplex_keep(s, v.vertices);
-        if (v.squared <= close_enough * close_enough)
-            break;
     }
+    s->used = v.vertices;
     state->nearest = v;
     return true;
+}
+
+STILL_INLINE bool solve_closed(const convex_pair *pair, double limit, gjk_state *state)
+{
+    simplex *s = &state->simplex;
+    double touching = pair->radius + pair->slack;
+    s->points[0] = closed_gap(pair, (core_gap){pair->offset, {0, 0, 0}}, &s->on_b[0]).vector;
+    s->used = 1;
+    state->nearest = nearest_at(s->points[0], 1);
+    state->apart = state->nearest.squared > touching * touching;
+    return state->nearest.squared <= (touching + limit) * (touching + limit);
 }
 
 bool STILL_ISA_NAME(still_convex_touch)(const convex *a, const convex *b)
 {
     convex_pair pair = pair_of(a, b);
     gjk_state state;
-    return gjk_run(&pair, pair.radius + pair.slack, 0, &state);
+    if (has_closed_gap(a, b))
+        return solve_closed(&pair, 0, &state);
+    return gjk_run(&pair, nearest_at(first_direction(&pair), 0), pair.radius + pair.slack, 0,
+                   &state);
+}
+
+static STILL_NOINLINE bool solve_by_supports(const convex_pair *pair, double limit,
+                                             gjk_state *state)
+{
+    bool by_face = pair->a->core == CORE_POINT && pair->b->core == CORE_HULL && !pair->b->skewed &&
+                   !pair->stretch;
+    simplex_nearest start =
+        by_face ? start_from_face(pair, &state->simplex) : nearest_at(first_direction(pair), 0);
+    return gjk_run(pair, start, pair->noise, limit, state);
 }
 
 /* Gives the gap that the cores' nearest points leave, which is less than zero only if the cores
  * are apart and the radii overlap, or minus the radii if the cores meet. */
-static bool measure(const convex_pair *pair, double limit, gjk_state *state,
-                    convex_contact *contact)
+STILL_INLINE bool measure(const convex_pair *pair, double limit, gjk_state *state,
+                          convex_contact *contact)
 {
-    if (!gjk_run(pair, pair->noise, limit, state))
+    bool is_closed = !pair->stretch && has_closed_gap(pair->a, pair->b);
+    if (!(is_closed ? solve_closed(pair, limit, state) : solve_by_supports(pair, limit, state)))
         return false;
-    double gap = sqrt(state->nearest.squared) - pair->radius;
-    pair_contact(pair, state->apart ? gap : double_min(gap, 0), simplex_witness(&state->simplex),
-                 dvec3_unit_or(state->nearest.point, any_direction), contact);
+    double length = sqrt(state->nearest.squared), gap = length - pair->radius;
+    pair_contact(pair, state->apart ? gap : double_min(gap, 0),
+                 is_closed ? state->simplex.on_b[0] : simplex_witness(&state->simplex),
+                 length > 0 ? dvec3_scale(state->nearest.point, 1 / length) : ANY_DIRECTION,
+                 contact);
     return contact->distance <= limit;
 }
 
@@ -101,57 +113,6 @@ bool STILL_ISA_NAME(still_convex_distance)(const convex *a, const convex *b, dou
     return true;
 }
 
-STILL_INLINE void cast_advance(convex_pair *pair, simplex *s, dvec3 by)
-{
-    pair->offset = dvec3_add(pair->offset, by);
-    for (uint32_t i = 0; i < s->count; i++)
-        s->points[i] = dvec3_add(s->points[i], by);
-}
-
-/* Each support plane that still parts the pieces moves the first up to it, so the distance never
- * passes the true one (van den Bergen, 2004). */
-static bool cast(convex_pair pair, dvec3 direction, double limit, convex_contact *contact)
-{
-    simplex s;
-    s.count = 0;
-    dvec3 axis = dvec3_unit_or(first_direction(pair.b, pair.offset), any_direction), normal = axis;
-    double travelled = 0, length = INFINITY, least_gap = pair.slack;
-    for (int step = 0; step < GJK_MOST_STEPS; step++) {
-        s.points[s.count] = pair_lowest(&pair, axis, &s.on_b[s.count]);
-        double gap = dvec3_dot(axis, s.points[s.count++]) - pair.radius;
-        double closing = -dvec3_dot(axis, direction);
-        bool moves = gap > least_gap;
-        if (moves) {
-            if (closing <= 0x1p-60 || (travelled += gap / closing) > limit)
-                return false;
-            cast_advance(&pair, &s, dvec3_scale(direction, gap / closing));
-            normal = axis;
-            least_gap = pair.noise;
-        }
-        simplex_nearest v = simplex_solve(&s);
-        simplex_keep(&s, v.vertices);
-        double before = length;
-        length = sqrt(v.squared);
-        if (length > pair.slack)
-            axis = dvec3_scale(v.point, 1 / length);
-        /* At a grazing angle a small gap is still a long way to go. */
-        double share = travelled > 0 ? double_max(-dvec3_dot(axis, direction), 0) : 1;
-        if (length - pair.radius <= 2 * pair.noise + share * pair.slack ||
-            (!moves && length >= before))
-            break;
-        axis = dvec3_scale(v.point, 1 / length);
-    }
-    pair_contact(&pair, travelled, simplex_witness(&s),
-                 pair.radius > 4 * pair.slack ? axis : normal, contact);
-    return true;
-}
-
-bool STILL_ISA_NAME(still_convex_cast)(const convex *a, dvec3 direction, const convex *b,
-                                       double limit, convex_contact *contact)
-{
-    return cast(pair_of(a, b), direction, limit, contact);
-}
-
 /* Backs `a` out along `normal` and casts it in again. The plane where it lands is a way out that is
  * no longer, so repeating this slides down to a shortest one. */
 static void shorten_way_out(const convex_pair *pair, dvec3 normal, convex_contact *best)
@@ -162,7 +123,8 @@ static void shorten_way_out(const convex_pair *pair, dvec3 normal, convex_contac
         convex_pair outside = *pair;
         outside.offset = dvec3_add_scaled(pair->offset, normal, clear);
         convex_contact landing;
-        if (!cast(outside, dvec3_negate(normal), INFINITY, &landing))
+        if (!STILL_ISA_NAME(still_convex_cast_pair)(&outside, dvec3_negate(normal), INFINITY,
+                                                    &landing))
             return;
         double along = landing.distance - clear;
         dvec3 on_b;
@@ -176,14 +138,33 @@ static void shorten_way_out(const convex_pair *pair, dvec3 normal, convex_contac
     best->distance = double_min(best->distance, 0);
 }
 
+/* The depth where one of two cores that meet is a point. False if there is no closed form. */
+static bool free_point(const convex_pair *pair, convex_contact *contact)
+{
+    bool is_first = pair->a->core == CORE_POINT;
+    dvec3 point = is_first ? pair->offset : dvec3_negate(pair->offset), normal;
+    double depth;
+    if (pair->stretch || (!is_first && pair->b->core != CORE_POINT) ||
+        !STILL_ISA_NAME(still_convex_point_depth)(is_first ? pair->b : pair->a, point, &depth,
+                                                  &normal))
+        return false;
+    depth = double_max(depth, 0);
+    pair_contact(pair, 0 - (depth + pair->radius),
+                 is_first ? dvec3_add_scaled(point, normal, depth) : (dvec3){0, 0, 0},
+                 is_first ? normal : dvec3_negate(normal), contact);
+    return true;
+}
+
 static bool separate(const convex_pair *pair, double limit, convex_contact *contact)
 {
     gjk_state state;
     if (!measure(pair, limit, &state, contact))
         return false;
+    if (state.apart || state.nearest.squared > 4 * pair->slack * pair->slack ||
+        free_point(pair, contact))
+        return true;
     dvec3 doubt;
-    if (!state.apart && state.nearest.squared <= 4 * pair->slack * pair->slack &&
-        !STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, contact, &doubt)) {
+    if (!STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, contact, &doubt)) {
         shorten_way_out(pair, contact->normal, contact);
         shorten_way_out(pair, doubt, contact);
     }

@@ -40,6 +40,14 @@ STILL_INLINE dvec3 pair_lowest(const convex_pair *pair, dvec3 direction, dvec3 *
     return dvec3_sub(dvec3_add(on_a, pair->offset), *on_b);
 }
 
+/* Adds that point to a simplex of up to three, and gives it. */
+STILL_INLINE dvec3 simplex_add(simplex *s, const convex_pair *pair, dvec3 direction)
+{
+    uint32_t place = lowest_bit(~s->used);
+    s->used |= 1u << place;
+    return s->points[place] = pair_lowest(pair, direction, &s->on_b[place]);
+}
+
 /* `on_b` is on b's core, measured from its origin. */
 STILL_INLINE void pair_contact(const convex_pair *pair, double distance, dvec3 on_b, dvec3 normal,
                                convex_contact *contact)
@@ -47,6 +55,11 @@ STILL_INLINE void pair_contact(const convex_pair *pair, double distance, dvec3 o
     dvec3 surface = dvec3_add_scaled(on_b, normal, pair->b->radius);
     *contact = (convex_contact){distance, dvec3_add(pair->b->frame.origin, surface), normal};
 }
+
+/* still_convex_cast, which may move the pair's first piece. */
+typedef bool cast_pair_function(convex_pair *pair, dvec3 direction, double limit,
+                                convex_contact *contact);
+STILL_ISA_DECLARE(cast_pair_function, still_convex_cast_pair);
 
 /* From a simplex that holds the origin, to the nearest point of the difference's boundary: how
  * deep the cores overlap. False if it gave up, with a way out that may not be the shortest, and in

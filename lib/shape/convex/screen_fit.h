@@ -67,11 +67,9 @@ STILL_INLINE void screen_fit(screen *s, const convex *shape)
 }
 
 /* Half the box around the screen, less its radius, along the world's axes. */
-STILL_INLINE still_vec3 screen_world_half(const screen *s)
+STILL_INLINE still_vec3 screen_world_half(const screen *s, const convex *shape)
 {
-    still_vec3 half = vec3_scale(vec3_abs(s->axis[0]), s->half.x);
-    half = vec3_add_scaled(half, vec3_abs(s->axis[1]), s->half.y);
-    return vec3_add_scaled(half, vec3_abs(s->axis[2]), s->half.z);
+    return s->turned ? dvec3_narrow(affine_cube_extent(&shape->frame)) : s->half;
 }
 
 #endif

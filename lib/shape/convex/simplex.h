@@ -79,69 +79,72 @@ STILL_INLINE void tetrahedron_weights(const dvec3 points[4], double weights[4], 
         *volume = 0;
 }
 
+/* Among the faces of a tetrahedron that lie opposite the vertices in `opposite`. */
+static inline simplex_nearest nearest_face(const dvec3 points[4], uint32_t opposite)
+{
+    static const uint8_t faces[4][3] = {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}};
+    simplex_nearest best = {.squared = INFINITY};
+    for (; opposite; opposite &= opposite - 1) {
+        const uint8_t *face = faces[lowest_bit(opposite)];
+        best = nearer_of(best, triangle_nearest(points, face[0], face[1], face[2]));
+    }
+    return best;
+}
+
 static inline simplex_nearest tetrahedron_nearest(const dvec3 points[4])
 {
-    static const uint8_t opposite[4][3] = {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}};
     double weights[4], volume;
     tetrahedron_weights(points, weights, &volume);
     uint32_t beyond = 0;
     for (uint32_t i = 0; i < 4; i++)
         beyond |= (uint32_t)(weights[i] * volume <= 0) << i;
-    simplex_nearest best = {.squared = beyond ? INFINITY : 0, .vertices = 15};
-    for (; beyond; beyond &= beyond - 1) {
-        const uint8_t *face = opposite[lowest_bit(beyond)];
-        best = nearer_of(best, triangle_nearest(points, face[0], face[1], face[2]));
-    }
-    return best;
+    return beyond ? nearest_face(points, beyond) : (simplex_nearest){.vertices = 15};
 }
 
 /* Points of the first core less points of the second, with those of the second beside them. */
 typedef struct simplex {
     dvec3 points[4];
     dvec3 on_b[4];
-    uint32_t count;
+    uint32_t used; /* bit i: place i holds a vertex */
 } simplex;
 
 STILL_INLINE simplex_nearest simplex_solve(const simplex *s)
 {
-    if (s->count == 1)
-        return nearest_at(s->points[0], 1);
-    if (s->count == 2)
-        return segment_nearest(s->points, 0, 1);
-    return s->count == 3 ? triangle_nearest(s->points, 0, 1, 2) : tetrahedron_nearest(s->points);
-}
-
-STILL_INLINE void simplex_keep(simplex *s, uint32_t vertices)
-{
-    uint32_t count = 0;
-    for (; vertices; vertices &= vertices - 1, count++) {
-        s->points[count] = s->points[lowest_bit(vertices)];
-        s->on_b[count] = s->on_b[lowest_bit(vertices)];
-    }
-    s->count = count;
+    uint32_t count = count_bits(s->used), first = lowest_bit(s->used), last = highest_bit(s->used);
+    if (count == 1)
+        return nearest_at(s->points[first], s->used);
+    if (count == 2)
+        return segment_nearest(s->points, first, last);
+    if (count == 3)
+        return triangle_nearest(s->points, first, lowest_bit(s->used & (s->used - 1)), last);
+    return tetrahedron_nearest(s->points);
 }
 
 /* The point of the second core behind the nearest point of a simplex that needs every vertex. */
 static inline dvec3 simplex_witness(const simplex *s)
 {
-    double weights[4] = {1, 0, 0, 0}, total = 0;
+    uint32_t count = count_bits(s->used), i = lowest_bit(s->used), k = highest_bit(s->used);
     const dvec3 *p = s->points;
-    if (s->count == 2) {
-        weights[0] = dvec3_dot(p[1], dvec3_sub(p[1], p[0]));
-        weights[1] = dvec3_dot(p[0], dvec3_sub(p[0], p[1]));
-    } else if (s->count == 3) {
-        dvec3 normal, three = triangle_weights(p[0], p[1], p[2], &normal);
-        weights[0] = three.x, weights[1] = three.y, weights[2] = three.z;
-    } else if (s->count == 4) {
+    double weights[4] = {0}, total;
+    if (count == 1)
+        return s->on_b[i];
+    if (count == 2) {
+        weights[i] = dvec3_dot(p[k], dvec3_sub(p[k], p[i]));
+        weights[k] = dvec3_dot(p[i], dvec3_sub(p[i], p[k]));
+    } else if (count == 3) {
+        uint32_t j = lowest_bit(s->used & (s->used - 1));
+        dvec3 normal, three = triangle_weights(p[i], p[j], p[k], &normal);
+        weights[i] = three.x, weights[j] = three.y, weights[k] = three.z;
+    } else {
         tetrahedron_weights(p, weights, &total);
     }
     dvec3 sum = {0, 0, 0};
     total = 0;
-    for (uint32_t i = 0; i < s->count; i++) {
-        sum = dvec3_add_scaled(sum, s->on_b[i], fabs(weights[i]));
-        total += fabs(weights[i]);
+    for (uint32_t left = s->used; left; left &= left - 1) {
+        sum = dvec3_add_scaled(sum, s->on_b[lowest_bit(left)], fabs(weights[lowest_bit(left)]));
+        total += fabs(weights[lowest_bit(left)]);
     }
-    return total >= DBL_MIN ? dvec3_scale(sum, 1 / total) : s->on_b[0];
+    return total >= DBL_MIN ? dvec3_scale(sum, 1 / total) : s->on_b[i];
 }
 
 #endif

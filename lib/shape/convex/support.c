@@ -35,8 +35,7 @@ dvec3 STILL_ISA_NAME(still_convex_rare_support)(const convex *piece, dvec3 direc
 
 dvec3 STILL_ISA_NAME(still_convex_support)(const convex *piece, dvec3 direction)
 {
-    dvec3 point = dvec3_add(piece->frame.origin, core_support(piece, direction));
-    if (piece->radius == 0)
-        return point;
-    return dvec3_add_scaled(point, dvec3_unit_or(direction, (dvec3){0, 0, 0}), piece->radius);
+    dvec3 unit = dvec3_unit_or(direction, (dvec3){0, 0, 0});
+    dvec3 point = dvec3_add(piece->frame.origin, core_support(piece, unit));
+    return dvec3_add_scaled(point, unit, piece->radius);
 }

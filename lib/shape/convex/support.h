@@ -5,38 +5,67 @@
 #include "index/lanes.h"
 #include "lib/shape/convex/convex.h"
 
-/* The number of the vertex farthest along `direction`, to 2^-22 of the hull's radius. */
-STILL_INLINE uint32_t hull_farthest(const hull_geometry *hull, still_vec3 direction)
+/* The greatest of some heights, which come eight at a time. */
+typedef struct highest {
+    lanes height, block;
+} highest;
+
+STILL_INLINE void highest_add(highest *best, lanes height, uint32_t block)
 {
-    lanes3 along = lanes3_splat(direction), centre = lanes3_splat(hull->centre);
-    lanes best = lanes_splat(-INFINITY), best_block = lanes_zero();
-    for (uint32_t block = 0; block < hull_block_count(hull->vertex_count); block++) {
-        lanes height =
-            lanes3_dot(lanes3_sub(lanes3_load(hull->vertices[block].position), centre), along);
-        best_block = lanes_select(lanes_less(best, height), lanes_int_splat(block), best_block);
-        best = lanes_max(height, best);
-    }
+    best->block =
+        lanes_select(lanes_less(best->height, height), lanes_int_splat(block), best->block);
+    best->height = lanes_max(height, best->height);
+}
+
+STILL_INLINE uint32_t highest_number(const highest *best)
+{
     uint32_t blocks[LANE_COUNT];
-    lanes_store(blocks, best_block);
-    uint32_t lane = lowest_bit(lanes_bits(lanes_equal(best, lanes_splat(lanes_greatest(best)))));
+    lanes_store(blocks, best->block);
+    lanes top = lanes_splat(lanes_greatest(best->height));
+    uint32_t lane = lowest_bit(lanes_bits(lanes_equal(best->height, top)));
     return blocks[lane] * LANE_COUNT + lane;
 }
 
-/* Scales by a power of two, so that no length of direction leaves the range of a float. */
-STILL_INLINE still_vec3 narrow_direction(dvec3 direction)
+STILL_INLINE dvec3 hull_offset(const hull_geometry *hull, uint32_t vertex)
 {
-    double factor = dvec3_max_abs(direction);
-    uint64_t bits;
-    memcpy(&bits, &factor, sizeof bits);
-    bits = ((uint64_t)2046 - (bits >> 52)) << 52;
-    memcpy(&factor, &bits, sizeof factor);
-    return dvec3_narrow(dvec3_scale(direction, factor));
+    return dvec3_sub(vec3_widen(hull_vertex(hull, vertex)), vec3_widen(hull->centre));
 }
 
+/* Right to 2^-22 of the hull's radius. `direction` is a unit vector or a distance. */
 STILL_INLINE dvec3 hull_support(const hull_geometry *hull, dvec3 direction)
 {
-    still_vec3 vertex = hull_vertex(hull, hull_farthest(hull, narrow_direction(direction)));
-    return dvec3_sub(vec3_widen(vertex), vec3_widen(hull->centre));
+    lanes3 along = lanes3_splat(dvec3_narrow(direction)), centre = lanes3_splat(hull->centre);
+    highest best = {lanes_splat(-INFINITY), lanes_zero()};
+    for (uint32_t block = 0; block < hull_block_count(hull->vertex_count); block++) {
+        lanes3 vertices = lanes3_sub(lanes3_load(hull->vertices[block].position), centre);
+        highest_add(&best, lanes3_dot(vertices, along), block);
+    }
+    return hull_offset(hull, highest_number(&best));
+}
+
+/* Of a hull that is not skewed: the face whose plane a point, given from the piece's origin, is
+ * highest above. */
+STILL_INLINE uint32_t hull_highest_face(const convex *piece, dvec3 point)
+{
+    const hull_geometry *hull = piece->hull;
+    double inverse = 1 / dvec3_dot(piece->frame.axis[0], piece->frame.axis[0]);
+    lanes3 local =
+        lanes3_splat(dvec3_narrow(dvec3_scale(affine_pull_back(&piece->frame, point), inverse)));
+    highest best = {lanes_splat(-INFINITY), lanes_zero()};
+    for (uint32_t block = 0; block < hull_block_count(hull->face_count); block++) {
+        const hull_plane_block *planes = &hull->planes[block];
+        lanes along = lanes3_dot(lanes3_load(planes->normal), local);
+        highest_add(&best, lanes_sub(along, lanes_load(planes->offset)), block);
+    }
+    return highest_number(&best);
+}
+
+/* Measured from the piece's origin. */
+STILL_INLINE dvec3 hull_corner(const convex *piece, uint32_t face, uint32_t corner)
+{
+    const hull_geometry *hull = piece->hull;
+    return affine_vector(&piece->frame,
+                         hull_offset(hull, hull->corners[hull->face_start[face] + corner]));
 }
 
 STILL_INLINE dvec3 triangle_support(const affine *frame, dvec3 direction)

@@ -1,0 +1,119 @@
+/* Moves one convex piece until it touches another.
+ *
+ * Only a plane that parts the two moves the first, and only up to that plane, so the distance never
+ * passes the true one. Everything else just chooses good planes. */
+#include "lib/shape/convex/closed.h"
+
+/* At a grazing angle, a gap that counts as touching is still a long way to go. */
+STILL_INLINE double landing_gap(const convex_pair *pair, double closing)
+{
+    return 2 * pair->noise + double_max(closing, 0) * pair->slack;
+}
+
+/* Each try is where the nearest edge or corner would be hit, which usually settles it in the next.
+ * A try that overshoots falls back on Newton's method from the proven distance. */
+STILL_INLINE bool cast_closed(const convex_pair *pair, dvec3 direction, double limit,
+                              convex_contact *contact)
+{
+    double proven = 0, tried = 0, length = 1;
+    dvec3 on_b;
+    core_gap v;
+    for (int step = 0; step < GJK_MOST_STEPS; step++) {
+        core_gap from = {dvec3_add_scaled(pair->offset, direction, tried), direction};
+        v = closed_gap(pair, from, &on_b);
+        length = dvec3_length(v.vector) + DBL_MIN;
+        double gap = length - pair->radius, closing = -dvec3_dot(v.vector, direction) / length;
+        bool is_proven = tried <= proven;
+        if (gap <= (step == 0 ? pair->slack : landing_gap(pair, closing)) && is_proven)
+            break;
+        if (closing <= 0x1p-60 && gap + closing * (tried - proven) > pair->noise)
+            return false;
+        if (closing <= 0x1p-60 || (!is_proven && closing < 0x1p-10 && gap <= 4 * pair->slack) ||
+            length <= pair->slack) {
+            tried = proven;
+            continue;
+        }
+        proven = double_max(proven, tried + gap / closing);
+        if (proven > limit)
+            return false;
+        if (fabs(gap) <= landing_gap(pair, closing))
+            break;
+        tried = double_max(proven, tried + time_to_close(v, pair->radius));
+    }
+    pair_contact(pair, proven, on_b, dvec3_scale(v.vector, 1 / length), contact);
+    return true;
+}
+
+STILL_INLINE void advance(dvec3 *offset, simplex *s, dvec3 by)
+{
+    *offset = dvec3_add(*offset, by);
+    for (uint32_t i = 0; i < 4; i++)
+        s->points[i] = dvec3_add(s->points[i], by);
+}
+
+/* GJK, with the first piece moving as it goes (van den Bergen, 2004). */
+static bool cast_by_supports(convex_pair *pair, dvec3 direction, double limit,
+                             convex_contact *contact)
+{
+    simplex s = {.used = 0};
+    dvec3 axis = dvec3_unit_or(first_direction(pair), ANY_DIRECTION), normal = axis;
+    simplex_nearest v;
+    double travelled = 0, length = INFINITY, least_gap = pair->slack;
+    bool is_round = pair->radius > 16 * pair->slack;
+    bool is_guess = true; /* `axis` is not along the simplex's nearest point */
+    for (int step = 0; step < GJK_MOST_STEPS; step++) {
+        double gap = dvec3_dot(axis, simplex_add(&s, pair, axis)) - pair->radius;
+        double closing = -dvec3_dot(axis, direction);
+        bool moves = gap > least_gap;
+        if (moves) {
+            if (closing <= 0x1p-60 || (travelled += gap / closing) > limit)
+                return false;
+            advance(&pair->offset, &s, dvec3_scale(direction, gap / closing));
+            normal = axis;
+            least_gap = pair->noise;
+        }
+        v = simplex_solve(&s);
+        s.used = v.vertices;
+        double before = length;
+        length = sqrt(v.squared);
+        closing = travelled > 0 ? -dvec3_dot(normal, direction) : 1;
+        bool has_landed = length - pair->radius <= landing_gap(pair, closing);
+        /* A rounded pair's normal comes from the simplex, which needs a plane's word for it. */
+        bool is_unconfirmed =
+            is_round && moves && dvec3_dot(axis, v.point) < length * (1 - 0x1p-30);
+        if (has_landed ? !is_unconfirmed : !moves && !is_guess && length >= before)
+            break;
+        /* Aim at where the simplex's rounded corner or edge would be hit. */
+        is_guess =
+            moves && !has_landed && length < 1.5 * pair->radius && count_bits(v.vertices) < 3;
+        axis = dvec3_scale(v.point, 1 / length);
+        if (is_guess) {
+            core_gap ahead = {v.point, span_rate(s.points, v, direction)};
+            double time = double_max(time_to_close(ahead, pair->radius), 0);
+            axis = dvec3_unit_or(dvec3_add_scaled(v.point, ahead.rate, time), axis);
+        }
+    }
+
+    if (is_round && length > pair->slack)
+        normal = dvec3_scale(v.point, 1 / length);
+    /* A tetrahedron at the point of contact is too flat to weigh its corners. */
+    if (s.used == 15)
+        s.used = nearest_face(s.points, 15).vertices;
+    pair_contact(pair, travelled, simplex_witness(&s), normal, contact);
+    return true;
+}
+
+bool STILL_ISA_NAME(still_convex_cast_pair)(convex_pair *pair, dvec3 direction, double limit,
+                                            convex_contact *contact)
+{
+    if (pair->radius > 16 * pair->slack && !pair->stretch && has_closed_gap(pair->a, pair->b))
+        return cast_closed(pair, direction, limit, contact);
+    return cast_by_supports(pair, direction, limit, contact);
+}
+
+bool STILL_ISA_NAME(still_convex_cast)(const convex *a, dvec3 direction, const convex *b,
+                                       double limit, convex_contact *contact)
+{
+    convex_pair pair = pair_of(a, b);
+    return STILL_ISA_NAME(still_convex_cast_pair)(&pair, direction, limit, contact);
+}
