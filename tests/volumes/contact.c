@@ -1,6 +1,6 @@
 /* Touching, grazing, parallel and contained shapes, whose answers are known exactly. */
 #include "tests/support/random.h"
-#include "tests/volumes/yard.h"
+#include "tests/volumes/court.h"
 
 enum {
     SOLID_KINDS = 6,
@@ -8,16 +8,16 @@ enum {
 };
 
 /* Each reaches exactly `size` above and below its origin, on the y axis. */
-static still_shape upright_shape(yard *y, int kind, float size)
+static still_shape upright_shape(court *c, int kind, float size)
 {
     still_vec3 half = {size, size, size};
-    if (y->geometry_count == 0) {
-        yard_box_hull(y, V(1, 1, 1));
-        yard_box_mesh(y, V(1, 1, 1));
-        yard_compound(y, &(still_part){.shape = still_sphere(0.5f), .pose = AT(0, 0.5f, 0)}, 1);
+    if (c->geometry_count == 0) {
+        court_box_hull(c, V(1, 1, 1));
+        court_box_mesh(c, V(1, 1, 1));
+        court_compound(c, &(still_part){.shape = still_sphere(0.5f), .pose = AT(0, 0.5f, 0)}, 1);
     }
     if (kind >= SOLID_KINDS - 1)
-        return still_scaled_instance(y->geometry[kind - SOLID_KINDS + 1], V(-3 * size, size, size));
+        return still_scaled_instance(c->geometry[kind - SOLID_KINDS + 1], V(-3 * size, size, size));
     still_shape primitives[] = {still_sphere(size), still_box(half),
                                 still_capsule(size / 2, size / 2), still_cylinder(size, size),
                                 still_cone(size, size)};
@@ -36,28 +36,28 @@ static still_pose above(const stack *s, float sideways, float up)
 }
 
 /* Every convex shape on every shape, in powers of two from 1 mm to 8 km, and 10 km away. */
-static void for_each_stack(yard *y, void (*check)(yard *y, const stack *s))
+static void for_each_stack(court *c, void (*check)(court *c, const stack *s))
 {
     static const float scales[][3] = {{1, 1, 0},     {0x1p-10f, 0x1p-10f, 0}, {0x1p13f, 0x1p13f, 0},
                                       {1, 1, 10000}, {0x1p7f, 0x1p-3f, 0},    {0x1p-3f, 0x1p7f, 0}};
-    still_body lower = yard_add(y, still_sphere(1), POSE_IDENTITY);
+    still_body lower = court_add(c, still_sphere(1), POSE_IDENTITY);
     for (size_t i = 0; i < COUNT(scales) * ALL_KINDS * SOLID_KINDS; i++) {
         const float *scale = scales[i / ALL_KINDS / SOLID_KINDS];
         int lower_kind = (int)(i % ALL_KINDS), upper_kind = (int)(i / ALL_KINDS % SOLID_KINDS);
-        assert_ok(still_world_set_shape(y->world, lower, upright_shape(y, lower_kind, scale[0])));
-        assert_ok(still_world_set_pose(y->world, lower, AT(scale[2], -scale[0], -scale[2])));
-        check(y, &(stack){upright_shape(y, upper_kind, scale[1]),
+        assert_ok(still_world_set_shape(c->world, lower, upright_shape(c, lower_kind, scale[0])));
+        assert_ok(still_world_set_pose(c->world, lower, AT(scale[2], -scale[0], -scale[2])));
+        check(c, &(stack){upright_shape(c, upper_kind, scale[1]),
                           {scale[2], scale[1], -scale[2]},
                           scale[1],
                           scale[0]});
     }
 }
 
-static void check_touch(yard *y, const stack *s)
+static void check_touch(court *c, const stack *s)
 {
     float gap = 0x1p-17f * float_max(s->size, s->lower_size);
-    assert_int_equal(yard_overlap(y, s->upper, above(s, 0, 0), NULL), 1);
-    assert_int_equal(yard_overlap(y, s->upper, above(s, 0, gap), NULL), 0);
+    assert_int_equal(court_overlap(c, s->upper, above(s, 0, 0), NULL), 1);
+    assert_int_equal(court_overlap(c, s->upper, above(s, 0, gap), NULL), 0);
 }
 
 static void every_pair_overlaps_exactly_when_it_touches(void **state)
@@ -65,17 +65,17 @@ static void every_pair_overlaps_exactly_when_it_touches(void **state)
     for_each_stack(*state, check_touch);
 }
 
-static void check_drop(yard *y, const stack *s)
+static void check_drop(court *c, const stack *s)
 {
     float height = 4 * s->size, tolerance = 1e-6f * (s->size + s->lower_size);
-    still_hit hit = yard_sweep(y, s->upper, above(s, 0, height), V(-0.0f, -2, 0), height, 0);
+    still_hit hit = court_sweep(c, s->upper, above(s, 0, height), V(-0.0f, -2, 0), height, 0);
     assert_hit(hit, 0, height, tolerance);
     /* The side of a mesh may win the tie, and where two edges meet many normals are right. */
     assert_near(hit.normal.y, 1, hit.triangle == STILL_NO_INDEX ? 2e-6 : 1);
     assert_near(hit.point.y, 0, tolerance);
     assert_false(hit.started_inside);
     assert_false(
-        yard_sweep(y, s->upper, above(s, 0, height), V(0, -1, 0), 0.999f * height, 0).found);
+        court_sweep(c, s->upper, above(s, 0, height), V(0, -1, 0), 0.999f * height, 0).found);
 }
 
 static void every_pair_is_hit_at_the_very_end_of_the_reach(void **state)
@@ -83,16 +83,16 @@ static void every_pair_is_hit_at_the_very_end_of_the_reach(void **state)
     for_each_stack(*state, check_drop);
 }
 
-static void check_graze(yard *y, const stack *s)
+static void check_graze(court *c, const stack *s)
 {
     float away = 4 * (s->size + s->lower_size);
-    still_hit hit = yard_sweep(y, s->upper, above(s, -away, 0), V(1, 0, 0), INFINITY, 0);
+    still_hit hit = court_sweep(c, s->upper, above(s, -away, 0), V(1, 0, 0), INFINITY, 0);
     assert_true(hit.found);
     assert_true(hit.distance > 0 && hit.distance <= away);
     assert_false(
-        yard_sweep(y, s->upper, above(s, -away, away * 0x1p-17f), V(1, 0, 0), INFINITY, 0).found);
+        court_sweep(c, s->upper, above(s, -away, away * 0x1p-17f), V(1, 0, 0), INFINITY, 0).found);
     assert_false(
-        yard_sweep(y, s->upper, above(s, -away, 0), V(1, 0, 0), INFINITY, STILL_SKIP_RESTING)
+        court_sweep(c, s->upper, above(s, -away, 0), V(1, 0, 0), INFINITY, STILL_SKIP_RESTING)
             .found);
 }
 
@@ -101,15 +101,15 @@ static void every_pair_counts_a_graze_unless_told_not_to(void **state)
     for_each_stack(*state, check_graze);
 }
 
-static void check_rest(yard *y, const stack *s)
+static void check_rest(court *c, const stack *s)
 {
     still_pose resting = above(s, 0, 0);
-    still_hit hit = yard_sweep(y, s->upper, resting, V(0, 1, 0), 1, 0);
+    still_hit hit = court_sweep(c, s->upper, resting, V(0, 1, 0), 1, 0);
     assert_hit(hit, 0, 0, 0);
     assert_true(hit.normal.y > 0.44f);
-    assert_false(yard_sweep(y, s->upper, resting, V(0, 1, 0), 1, STILL_SKIP_RESTING).found);
-    assert_false(yard_sweep(y, s->upper, resting, V(1, 0, 2), 1, STILL_SKIP_RESTING).found);
-    assert_hit(yard_sweep(y, s->upper, resting, V(0.1f, -1, 0), 1, STILL_SKIP_RESTING), 0, 0, 0);
+    assert_false(court_sweep(c, s->upper, resting, V(0, 1, 0), 1, STILL_SKIP_RESTING).found);
+    assert_false(court_sweep(c, s->upper, resting, V(1, 0, 2), 1, STILL_SKIP_RESTING).found);
+    assert_hit(court_sweep(c, s->upper, resting, V(0.1f, -1, 0), 1, STILL_SKIP_RESTING), 0, 0, 0);
 }
 
 static void every_resting_pair_is_skipped_unless_it_moves_in(void **state)
@@ -117,18 +117,18 @@ static void every_resting_pair_is_skipped_unless_it_moves_in(void **state)
     for_each_stack(*state, check_rest);
 }
 
-static void check_depth(yard *y, const stack *s)
+static void check_depth(court *c, const stack *s)
 {
     float depth = float_min(s->size, s->lower_size) / 8;
     still_hit hit;
     size_t count;
     assert_ok(
-        still_penetration(yard_snapshot(y), s->upper, above(s, 0, -depth), NULL, &hit, 1, &count));
+        still_penetration(court_snapshot(c), s->upper, above(s, 0, -depth), NULL, &hit, 1, &count));
     assert_int_equal(count, 1);
     assert_true(-hit.distance <= depth * 1.001f && -hit.distance >= depth * 0.44f);
     still_pose out = above(s, 0, -depth);
     out.position = vec3_add_scaled(out.position, hit.normal, -1.02f * hit.distance);
-    assert_int_equal(yard_overlap(y, s->upper, out, NULL), 0);
+    assert_int_equal(court_overlap(c, s->upper, out, NULL), 0);
 }
 
 static void every_pair_is_parted_by_its_depth(void **state)
@@ -138,111 +138,111 @@ static void every_pair_is_parted_by_its_depth(void **state)
 
 static void millimetre_gap_shows_above_a_ten_kilometre_box(void **state)
 {
-    yard *y = *state;
-    yard_add(y, still_box(V(1e4f, 1e4f, 1e4f)), AT(0, -1e4f, 0));
+    court *c = *state;
+    court_add(c, still_box(V(1e4f, 1e4f, 1e4f)), AT(0, -1e4f, 0));
     for (int kind = 0; kind < SOLID_KINDS; kind++) {
-        still_shape speck = upright_shape(y, kind, 1e-3f);
-        assert_int_equal(yard_overlap(y, speck, AT(7000, 1e-3f, -3), NULL), 1);
-        assert_int_equal(yard_overlap(y, speck, AT(7000, 1.1e-3f, -3), NULL), 0);
-        assert_hit(yard_sweep(y, speck, AT(7000, 3e-3f, -3), V(3, -4, 0), 1, 0), 0, 2.5e-3, 1e-6);
+        still_shape speck = upright_shape(c, kind, 1e-3f);
+        assert_int_equal(court_overlap(c, speck, AT(7000, 1e-3f, -3), NULL), 1);
+        assert_int_equal(court_overlap(c, speck, AT(7000, 1.1e-3f, -3), NULL), 0);
+        assert_hit(court_sweep(c, speck, AT(7000, 3e-3f, -3), V(3, -4, 0), 1, 0), 0, 2.5e-3, 1e-6);
     }
-    assert_hit(yard_nearest(y, V(9999, 1e-3f, 9999), 1, 0), 0, 1e-3, 1e-8);
+    assert_hit(court_nearest(c, V(9999, 1e-3f, 9999), 1, 0), 0, 1e-3, 1e-8);
 }
 
 static void concentric_shapes_get_a_depth_and_a_unit_normal(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     /* The least width of each shape about its origin; the cone's is to its slope. */
     static const double inner[SOLID_KINDS] = {1, 1, 0.5, 1, 0.4472136, 1};
-    still_body body = yard_add(y, still_sphere(1), AT(1, 2, 3));
+    still_body body = court_add(c, still_sphere(1), AT(1, 2, 3));
     for (int kind = 0; kind < SOLID_KINDS; kind++) {
-        assert_ok(still_world_set_shape(y->world, body, upright_shape(y, kind, 1)));
+        assert_ok(still_world_set_shape(c->world, body, upright_shape(c, kind, 1)));
         for (int own = 0; own < SOLID_KINDS; own++) {
             still_hit hit;
             size_t count;
-            assert_ok(still_penetration(yard_snapshot(y), upright_shape(y, own, 0.25f), AT(1, 2, 3),
-                                        NULL, &hit, 1, &count));
+            assert_ok(still_penetration(court_snapshot(c), upright_shape(c, own, 0.25f),
+                                        AT(1, 2, 3), NULL, &hit, 1, &count));
             assert_near(vec3_length(hit.normal), 1, 1e-6);
             assert_true(-hit.distance >= inner[kind] + 0.2499 * inner[own]);
             assert_true(-hit.distance <= inner[kind] + 0.25 * 1.34165);
         }
         still_hit hit;
-        assert_ok(still_signed_distance(y->snapshot, V(1, 2, 3), 0, NULL, &hit));
+        assert_ok(still_signed_distance(c->snapshot, V(1, 2, 3), 0, NULL, &hit));
         assert_hit(hit, 0, -inner[kind], 1e-5);
     }
 }
 
 static void shapes_of_no_size_still_touch(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     still_shape flat[] = {still_sphere(0),     still_box(V(0, 0, 0)), still_box(V(1, 0, 1)),
                           still_capsule(0, 1), still_cylinder(1, 0),  still_cylinder(0, 1),
                           still_cone(0, 0),    still_box(V(1, 0, 0))};
     for (size_t i = 0; i < COUNT(flat); i++)
-        yard_add(y, flat[i], AT(1, 2, 3));
+        court_add(c, flat[i], AT(1, 2, 3));
     for (size_t i = 0; i < COUNT(flat); i++) {
         still_hit hits[COUNT(flat)];
         size_t count;
-        assert_int_equal(yard_overlap(y, flat[i], AT(1, 2, 3), NULL), 255);
+        assert_int_equal(court_overlap(c, flat[i], AT(1, 2, 3), NULL), 255);
         assert_ok(
-            still_penetration(y->snapshot, flat[i], AT(1, 2, 3), NULL, hits, COUNT(flat), &count));
+            still_penetration(c->snapshot, flat[i], AT(1, 2, 3), NULL, hits, COUNT(flat), &count));
         assert_int_equal(count, COUNT(flat));
         for (size_t k = 0; k < count; k++)
             assert_near(vec3_length(hits[k].normal), 1, 1e-6);
         still_sweep sweep = {flat[i], AT(1, 2, 9), {0, 0, -1}, 6, {0, 0}};
-        assert_ok(still_shapecast_all(y->snapshot, &sweep, NULL, hits, COUNT(flat), &count));
+        assert_ok(still_shapecast_all(c->snapshot, &sweep, NULL, hits, COUNT(flat), &count));
         assert_int_equal(count, COUNT(flat));
     }
 }
 
 static void parallel_capsules_meet_side_on_and_end_on(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     rng r = {5};
-    still_body body = yard_add(y, still_capsule(0.5f, 2), POSE_IDENTITY);
+    still_body body = court_add(c, still_capsule(0.5f, 2), POSE_IDENTITY);
     for (int i = 0; i < 50; i++) {
         still_pose pose = random_pose(&r, 3), side = pose, end = pose;
-        assert_ok(still_world_set_pose(y->world, body, pose));
+        assert_ok(still_world_set_pose(c->world, body, pose));
         side.position = pose_apply(pose, V(3, random_between(&r, -2.9f, 2.9f), 0));
         end.position = pose_apply(pose, V(0, 8, 0));
         still_vec3 across = vec3_rotate(pose.rotation, V(-1, 0, 0));
         still_vec3 along = vec3_rotate(pose.rotation, V(0, -1, 0));
-        assert_hit(yard_sweep(y, still_capsule(0.25f, 1), side, across, 9, 0), 0, 2.25, 1e-5);
-        assert_hit(yard_sweep(y, still_capsule(0.25f, 1), end, along, 9, 0), 0, 4.25, 1e-5);
-        assert_false(yard_sweep(y, still_capsule(0.25f, 1), side, along, 9, 0).found);
+        assert_hit(court_sweep(c, still_capsule(0.25f, 1), side, across, 9, 0), 0, 2.25, 1e-5);
+        assert_hit(court_sweep(c, still_capsule(0.25f, 1), end, along, 9, 0), 0, 4.25, 1e-5);
+        assert_false(court_sweep(c, still_capsule(0.25f, 1), side, along, 9, 0).found);
     }
 }
 
 static void shapes_slide_over_the_seams_of_a_floor_and_stop_at_a_wall(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     rng r = {6};
-    still_body floor = yard_add(y, yard_ground(y, 16), POSE_IDENTITY);
-    still_body wall = yard_add(y, still_box(V(1, 1, 1)), POSE_IDENTITY);
+    still_body floor = court_add(c, court_ground(c, 16), POSE_IDENTITY);
+    still_body wall = court_add(c, still_box(V(1, 1, 1)), POSE_IDENTITY);
     still_shape sliders[] = {still_sphere(0.5f), still_box(V(0.5f, 0.5f, 0.5f)),
                              still_cylinder(0.5f, 0.5f), still_capsule(0.5f, 0),
-                             yard_box_hull(y, V(0.5f, 0.5f, 0.5f))};
+                             court_box_hull(c, V(0.5f, 0.5f, 0.5f))};
     for (size_t i = 0; i < 40; i++) {
         still_pose slope = i < COUNT(sliders) ? POSE_IDENTITY : random_pose(&r, 20);
-        assert_ok(still_world_set_pose(y->world, floor, slope));
-        assert_ok(still_world_set_pose(y->world, wall, pose_compose(slope, AT(14, 1, 8))));
+        assert_ok(still_world_set_pose(c->world, floor, slope));
+        assert_ok(still_world_set_pose(c->world, wall, pose_compose(slope, AT(14, 1, 8))));
         still_hit hit =
-            yard_sweep(y, sliders[i % COUNT(sliders)], pose_compose(slope, AT(1.5f, 0.5f, 8.25f)),
-                       vec3_rotate(slope.rotation, V(1, 0, 0)), 20, STILL_SKIP_RESTING);
+            court_sweep(c, sliders[i % COUNT(sliders)], pose_compose(slope, AT(1.5f, 0.5f, 8.25f)),
+                        vec3_rotate(slope.rotation, V(1, 0, 0)), 20, STILL_SKIP_RESTING);
         assert_hit(hit, 1, 11, 1e-4);
     }
 }
 
 static void long_sweeps_never_pass_through_a_thin_plate(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     rng r = {7};
-    yard_add(y, still_box(V(60, 0.001f, 60)), POSE_IDENTITY);
+    court_add(c, still_box(V(60, 0.001f, 60)), POSE_IDENTITY);
     for (int i = 0; i < 120; i++) {
         still_vec3 from = vec3_scale(random_direction(&r), 10000);
         from.y = fabsf(from.y) + 500;
-        still_hit hit = yard_sweep(y, upright_shape(y, i % SOLID_KINDS, 0.25f),
-                                   AT(from.x, from.y, from.z), vec3_negate(from), INFINITY, 0);
+        still_hit hit = court_sweep(c, upright_shape(c, i % SOLID_KINDS, 0.25f),
+                                    AT(from.x, from.y, from.z), vec3_negate(from), INFINITY, 0);
         assert_hit(hit, 0, dvec3_length(vec3_widen(from)) * (1 - 0.251 / from.y), 2e-3);
         assert_vec3_near(hit.normal, V(0, 1, 0), 1e-3);
     }
@@ -250,31 +250,31 @@ static void long_sweeps_never_pass_through_a_thin_plate(void **state)
 
 static void sweep_straight_at_a_corner_gets_its_exact_distance(void **state)
 {
-    yard *y = *state;
-    yard_add(y, still_box(V(1, 1, 1)), AT(0, 0, 0));
-    yard_add(y, yard_box_hull(y, V(1, 1, 1)), AT(20, 0, 0));
-    yard_add(y, yard_box_mesh(y, V(1, 1, 1)), AT(40, 0, 0));
+    court *c = *state;
+    court_add(c, still_box(V(1, 1, 1)), AT(0, 0, 0));
+    court_add(c, court_box_hull(c, V(1, 1, 1)), AT(20, 0, 0));
+    court_add(c, court_box_mesh(c, V(1, 1, 1)), AT(40, 0, 0));
     for (uint32_t i = 0; i < 3; i++) {
         float x = 20 * (float)i;
-        still_hit hit = yard_sweep(y, still_sphere(0.5f), AT(x + 3, 3, 3), V(-1, -1, -1), 9, 0);
+        still_hit hit = court_sweep(c, still_sphere(0.5f), AT(x + 3, 3, 3), V(-1, -1, -1), 9, 0);
         assert_hit(hit, i, 2 * sqrt(3) - 0.5, 2e-6);
         assert_vec3_near(hit.point, V(x + 1, 1, 1), 1e-5);
         /* Along an edge, exactly one radius off it: the first touch is level with the corner. */
-        assert_hit(yard_sweep(y, still_sphere(1.25f), AT(x + 1.75f, 2, 5), V(0, 0, -1), 9, 0), i, 4,
-                   2e-3);
+        assert_hit(court_sweep(c, still_sphere(1.25f), AT(x + 1.75f, 2, 5), V(0, 0, -1), 9, 0), i,
+                   4, 2e-3);
     }
 }
 
 static void point_in_line_with_edges_and_corners_is_judged_rightly(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     static const still_vec3 tips[] = {{2, 0, 0},  {0, 2, 0},  {0, 0, 2},
                                       {-2, 0, 0}, {0, -2, 0}, {0, 0, -2}};
     /* An octahedron whose triangles are wound every which way. */
     static const uint32_t faces[] = {0, 1, 2, 0, 1, 5, 0, 4, 2, 0, 4, 5,
                                      3, 1, 2, 3, 1, 5, 3, 4, 2, 3, 4, 5};
-    yard_add(y, yard_mesh(y, tips, COUNT(tips), faces, COUNT(faces)), POSE_IDENTITY);
-    const still_snapshot *snapshot = yard_snapshot(y);
+    court_add(c, court_mesh(c, tips, COUNT(tips), faces, COUNT(faces)), POSE_IDENTITY);
+    const still_snapshot *snapshot = court_snapshot(c);
     for (int i = 0; i < 9 * 9 * 9; i++) {
         int column = i % 9 - 4, row = i / 9 % 9 - 4, layer = i / 81 - 4;
         still_vec3 point = vec3_scale(V((float)column, (float)row, (float)layer), 0.5f);
@@ -294,7 +294,7 @@ static void point_in_line_with_edges_and_corners_is_judged_rightly(void **state)
 
 static void hundreds_of_nested_shells_alternate_inside_and_outside(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     enum {
         SHELLS = 300
     };
@@ -307,8 +307,8 @@ static void hundreds_of_nested_shells_alternate_inside_and_outside(void **state)
         indices[i] = 4 * shell + faces[i % 12];
         points[indices[i]] = vec3_scale(tips[faces[i % 12]], (float)(shell * 7 % SHELLS + 1));
     }
-    yard_add(y, yard_mesh(y, points, COUNT(points), indices, COUNT(indices)), POSE_IDENTITY);
-    const still_snapshot *snapshot = yard_snapshot(y);
+    court_add(c, court_mesh(c, points, COUNT(points), indices, COUNT(indices)), POSE_IDENTITY);
+    const still_snapshot *snapshot = court_snapshot(c);
     for (int i = 0; i <= SHELLS; i += 43) {
         still_match match;
         size_t count;
@@ -320,20 +320,20 @@ static void hundreds_of_nested_shells_alternate_inside_and_outside(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        yard_test(every_pair_overlaps_exactly_when_it_touches),
-        yard_test(every_pair_is_hit_at_the_very_end_of_the_reach),
-        yard_test(every_pair_counts_a_graze_unless_told_not_to),
-        yard_test(every_resting_pair_is_skipped_unless_it_moves_in),
-        yard_test(every_pair_is_parted_by_its_depth),
-        yard_test(millimetre_gap_shows_above_a_ten_kilometre_box),
-        yard_test(concentric_shapes_get_a_depth_and_a_unit_normal),
-        yard_test(shapes_of_no_size_still_touch),
-        yard_test(parallel_capsules_meet_side_on_and_end_on),
-        yard_test(shapes_slide_over_the_seams_of_a_floor_and_stop_at_a_wall),
-        yard_test(long_sweeps_never_pass_through_a_thin_plate),
-        yard_test(sweep_straight_at_a_corner_gets_its_exact_distance),
-        yard_test(point_in_line_with_edges_and_corners_is_judged_rightly),
-        yard_test(hundreds_of_nested_shells_alternate_inside_and_outside),
+        court_test(every_pair_overlaps_exactly_when_it_touches),
+        court_test(every_pair_is_hit_at_the_very_end_of_the_reach),
+        court_test(every_pair_counts_a_graze_unless_told_not_to),
+        court_test(every_resting_pair_is_skipped_unless_it_moves_in),
+        court_test(every_pair_is_parted_by_its_depth),
+        court_test(millimetre_gap_shows_above_a_ten_kilometre_box),
+        court_test(concentric_shapes_get_a_depth_and_a_unit_normal),
+        court_test(shapes_of_no_size_still_touch),
+        court_test(parallel_capsules_meet_side_on_and_end_on),
+        court_test(shapes_slide_over_the_seams_of_a_floor_and_stop_at_a_wall),
+        court_test(long_sweeps_never_pass_through_a_thin_plate),
+        court_test(sweep_straight_at_a_corner_gets_its_exact_distance),
+        court_test(point_in_line_with_edges_and_corners_is_judged_rightly),
+        court_test(hundreds_of_nested_shells_alternate_inside_and_outside),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

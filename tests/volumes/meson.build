@@ -1,4 +1,4 @@
-support += files('oracle.c', 'random_scene.c', 'yard.c')
+support += files('court.c', 'oracle.c', 'random_scene.c')
 suites += {
   'cases': files('cases.c'),
   'volume_agreement': files('agreement.c'),

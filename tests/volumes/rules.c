@@ -1,10 +1,10 @@
 /* Filters, ties, limits on results, and bad input. */
 #include "tests/support/executor.h"
-#include "tests/volumes/yard.h"
+#include "tests/volumes/court.h"
 
 static void filter_chooses_by_layer_list_and_sensor(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     still_body bodies[5];
     for (uint32_t i = 0; i < 5; i++) {
         still_body_desc desc = still_body_desc_default();
@@ -13,7 +13,7 @@ static void filter_chooses_by_layer_list_and_sensor(void **state)
         desc.layers = 1u << i;
         desc.sensor = i == 0;
         desc.enabled = i != 4;
-        bodies[i] = yard_add_desc(y, desc);
+        bodies[i] = court_add_desc(c, desc);
     }
     still_body stale = {bodies[2].slot, bodies[2].generation + 1}, list[] = {bodies[1], stale};
     const struct {
@@ -27,25 +27,25 @@ static void filter_chooses_by_layer_list_and_sensor(void **state)
     for (size_t i = 0; i < COUNT(rows); i++) {
         const still_filter *filter = &rows[i].filter;
         still_hit hit;
-        assert_int_equal(yard_overlap(y, still_sphere(9), POSE_IDENTITY, filter), rows[i].seen);
-        assert_ok(still_nearest(y->snapshot, V(0, 0, 0), 9, filter, &hit));
+        assert_int_equal(court_overlap(c, still_sphere(9), POSE_IDENTITY, filter), rows[i].seen);
+        assert_ok(still_nearest(c->snapshot, V(0, 0, 0), 9, filter, &hit));
         assert_hit(hit, rows[i].first, rows[i].first + 1, 1e-6);
-        assert_ok(still_snapshot_check_owner(y->snapshot, hit.owner));
+        assert_ok(still_snapshot_check_owner(c->snapshot, hit.owner));
     }
     still_hit hit;
     still_sweep sweep = {still_sphere(0.5f), POSE_IDENTITY, {1, 0, 0}, 9, bodies[1]};
-    assert_ok(still_shapecast(y->snapshot, &sweep, NULL, &hit));
+    assert_ok(still_shapecast(c->snapshot, &sweep, NULL, &hit));
     assert_hit(hit, 2, 2.5, 1e-6);
-    assert_ok(still_nearest_batch(y->snapshot, &(still_vicinity){{0, 0, 0}, 9, bodies[1]}, 1, NULL,
+    assert_ok(still_nearest_batch(c->snapshot, &(still_vicinity){{0, 0, 0}, 9, bodies[1]}, 1, NULL,
                                   &hit));
     assert_hit(hit, 2, 3, 1e-6);
-    still_shape pair = yard_compound(
-        y, (still_part[]){{still_sphere(2), AT(0, 0, 0)}, {still_sphere(1), AT(0, 9, 0)}}, 2);
+    still_shape pair = court_compound(
+        c, (still_part[]){{still_sphere(2), AT(0, 0, 0)}, {still_sphere(1), AT(0, 9, 0)}}, 2);
     still_volume volumes[] = {{still_sphere(2), POSE_IDENTITY, bodies[1]},
                               {pair, POSE_IDENTITY, bodies[1]},
                               {pair, POSE_IDENTITY, bodies[2]}};
     bool found[3];
-    assert_ok(still_overlap_any_batch(y->snapshot, volumes, 3, NULL, found));
+    assert_ok(still_overlap_any_batch(c->snapshot, volumes, 3, NULL, found));
     assert_true(!found[0] && !found[1] && found[2]);
 }
 
@@ -57,15 +57,15 @@ static bool accept_material_of_query(void *context, const still_candidate *candi
 
 static void callback_sees_the_part_material_and_query(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     still_part parts[] = {{still_sphere(1), AT(3, 0, 0)}, {still_box(V(1, 1, 1)), AT(6, 0, 0)}};
     still_compound_desc desc = {.parts = parts,
                                 .part_count = 2,
                                 .materials = (still_material[]){{.id = 10}, {.id = 11}},
                                 .material_count = 2,
                                 .material_indices = (uint16_t[]){0, 1}};
-    yard_add(y, still_offset(yard_keep(y, still_compound_create(&desc, NULL)), AT(1, 0, 0)),
-             POSE_IDENTITY);
+    court_add(c, still_offset(court_keep(c, still_compound_create(&desc, NULL)), AT(1, 0, 0)),
+              POSE_IDENTITY);
     still_vicinity points[201];
     still_hit hits[COUNT(points)];
     for (size_t i = 0; i < COUNT(points); i++)
@@ -75,7 +75,7 @@ static void callback_sees_the_part_material_and_query(void **state)
     still_query_stats stats = {0};
     still_filter filter = {
         .accept = accept_material_of_query, .stats = &stats, .executor = &pool.executor};
-    assert_ok(still_nearest_batch(yard_snapshot(y), points, COUNT(points), &filter, hits));
+    assert_ok(still_nearest_batch(court_snapshot(c), points, COUNT(points), &filter, hits));
     for (uint32_t i = 0; i < COUNT(points); i++) {
         assert_hit(hits[i], 0, 3 + 3 * (i % 2), 1e-6);
         assert_int_equal(hits[i].part, i % 2);
@@ -87,42 +87,42 @@ static void callback_sees_the_part_material_and_query(void **state)
 
 static void ties_go_to_a_surface_then_the_lower_slot_and_triangle(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     for (int i = 0; i < 20; i++)
-        yard_add(y, still_box(V(1, 1, 1)), AT(2, -1, 2));
+        court_add(c, still_box(V(1, 1, 1)), AT(2, -1, 2));
     for (uint32_t expected = 0; expected <= 20; expected += 20) {
-        assert_hit(yard_nearest(y, V(2, 3, 2), 3, 0), expected, 3, 0);
-        assert_hit(yard_nearest(y, V(2, 0, 2), 0, 0), expected, 0, 0);
-        assert_hit(yard_sweep(y, still_sphere(1), AT(2, 3, 2), V(0, -1, 0), 2, 0), expected, 2, 0);
-        assert_hit(yard_sweep(y, still_sphere(1), AT(2, 0, 2), V(0, -1, 0), 0, 0), expected, 0, 0);
-        yard_add(y, yard_ground(y, 4), POSE_IDENTITY);
+        assert_hit(court_nearest(c, V(2, 3, 2), 3, 0), expected, 3, 0);
+        assert_hit(court_nearest(c, V(2, 0, 2), 0, 0), expected, 0, 0);
+        assert_hit(court_sweep(c, still_sphere(1), AT(2, 3, 2), V(0, -1, 0), 2, 0), expected, 2, 0);
+        assert_hit(court_sweep(c, still_sphere(1), AT(2, 0, 2), V(0, -1, 0), 0, 0), expected, 0, 0);
+        court_add(c, court_ground(c, 4), POSE_IDENTITY);
     }
     /* Six triangles share the sample (2, 2); the first is in the cell (1, 1). */
-    assert_int_equal(yard_nearest(y, V(2, 3, 2), 3, 0).triangle, 10);
+    assert_int_equal(court_nearest(c, V(2, 3, 2), 3, 0).triangle, 10);
 }
 
 static void back_faces_and_insides_can_be_skipped(void **state)
 {
-    yard *y = *state;
-    still_shape room = yard_box_mesh(y, V(4, 4, 4));
-    yard_add(y, still_sphere(1), POSE_IDENTITY);
-    yard_add(y, still_scaled_instance(room.geometry, V(-1, 1, 1)), POSE_IDENTITY);
+    court *c = *state;
+    still_shape room = court_box_mesh(c, V(4, 4, 4));
+    court_add(c, still_sphere(1), POSE_IDENTITY);
+    court_add(c, still_scaled_instance(room.geometry, V(-1, 1, 1)), POSE_IDENTITY);
     still_shape ball = still_sphere(0.5f);
-    assert_true(yard_sweep(y, ball, POSE_IDENTITY, V(1, 0, 0), 9, 0).started_inside);
-    still_hit inner = yard_sweep(y, ball, POSE_IDENTITY, V(1, 0, 0), 9, STILL_SKIP_START_INSIDE);
+    assert_true(court_sweep(c, ball, POSE_IDENTITY, V(1, 0, 0), 9, 0).started_inside);
+    still_hit inner = court_sweep(c, ball, POSE_IDENTITY, V(1, 0, 0), 9, STILL_SKIP_START_INSIDE);
     assert_hit(inner, 1, 3.5, 1e-6);
     assert_true(inner.back_face);
     assert_vec3_near(inner.normal, V(-1, 0, 0), 1e-6);
-    assert_false(yard_sweep(y, ball, AT(9, 0, 0), V(-1, 0, 0), 9, 0).back_face);
+    assert_false(court_sweep(c, ball, AT(9, 0, 0), V(-1, 0, 0), 9, 0).back_face);
 
     uint32_t both = STILL_SKIP_START_INSIDE | STILL_SKIP_BACK_FACES;
-    assert_false(yard_sweep(y, ball, POSE_IDENTITY, V(1, 0, 0), 9, both).found);
-    assert_false(yard_nearest(y, V(0, 0, 0), 9, both).found);
-    assert_hit(yard_nearest(y, V(5, 0, 0), 9, both), 1, 1, 1e-6);
-    assert_int_equal(yard_overlap(y, ball, AT(3.75f, 0, 0), &(still_filter){.flags = both}), 0);
-    assert_int_equal(yard_overlap(y, ball, AT(4.25f, 0, 0), &(still_filter){.flags = both}), 2);
+    assert_false(court_sweep(c, ball, POSE_IDENTITY, V(1, 0, 0), 9, both).found);
+    assert_false(court_nearest(c, V(0, 0, 0), 9, both).found);
+    assert_hit(court_nearest(c, V(5, 0, 0), 9, both), 1, 1, 1e-6);
+    assert_int_equal(court_overlap(c, ball, AT(3.75f, 0, 0), &(still_filter){.flags = both}), 0);
+    assert_int_equal(court_overlap(c, ball, AT(4.25f, 0, 0), &(still_filter){.flags = both}), 2);
 
-    still_hit within = yard_nearest(y, V(0, 0.25f, 0), 0, 0);
+    still_hit within = court_nearest(c, V(0, 0.25f, 0), 0, 0);
     assert_true(within.started_inside);
     assert_vec3_near(within.point, V(0, 0.25f, 0), 0);
     assert_vec3_near(within.normal, V(0, 1, 0), 1e-6);
@@ -130,13 +130,13 @@ static void back_faces_and_insides_can_be_skipped(void **state)
 
 static void long_lists_keep_the_lowest_slots_and_the_nearest_hits(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     enum {
         BODIES = 3000
     };
     for (uint32_t i = 0; i < BODIES; i++)
-        yard_add(y, still_sphere(0.25f), AT((float)(i * 7 % BODIES) + 1, 0, 0));
-    const still_snapshot *snapshot = yard_snapshot(y);
+        court_add(c, still_sphere(0.25f), AT((float)(i * 7 % BODIES) + 1, 0, 0));
+    const still_snapshot *snapshot = court_snapshot(c);
     static still_match matches[BODIES];
     static still_hit hits[BODIES];
     static const size_t capacities[] = {0, 1, 70, BODIES - 1, BODIES};
@@ -162,14 +162,14 @@ static void long_lists_keep_the_lowest_slots_and_the_nearest_hits(void **state)
 
 static void index_tests_few_shapes_and_the_scan_all(void **state)
 {
-    yard *y = *state;
+    court *c = *state;
     for (int i = 0; i < 1000; i++)
-        yard_add(y, still_sphere(0.25f), AT((float)i, 0, 0));
+        court_add(c, still_sphere(0.25f), AT((float)i, 0, 0));
     still_query_stats indexed = {0}, linear = {0}, column = {0};
     assert_int_equal(
-        yard_overlap(y, still_sphere(1), AT(3, 0, 0), &(still_filter){.stats = &indexed}), 0x1c);
-    assert_int_equal(yard_overlap(y, still_sphere(1), AT(3, 0, 0),
-                                  &(still_filter){.stats = &linear, .flags = STILL_LINEAR_SCAN}),
+        court_overlap(c, still_sphere(1), AT(3, 0, 0), &(still_filter){.stats = &indexed}), 0x1c);
+    assert_int_equal(court_overlap(c, still_sphere(1), AT(3, 0, 0),
+                                   &(still_filter){.stats = &linear, .flags = STILL_LINEAR_SCAN}),
                      0x1c);
     assert_true(indexed.admitted == 1 && indexed.nodes_visited > 0 && indexed.shapes_tested == 3);
     assert_true(linear.admitted == 0 && linear.nodes_visited == 0 && linear.shapes_tested == 1000);
@@ -177,39 +177,39 @@ static void index_tests_few_shapes_and_the_scan_all(void **state)
     still_match matches[4];
     size_t count;
     still_bounds tall = {{3.25f, 0.25f, 0.25f}, {4.7f, INFINITY, INFINITY}};
-    assert_ok(still_overlap_bounds(y->snapshot, tall, &(still_filter){.stats = &column}, matches, 4,
+    assert_ok(still_overlap_bounds(c->snapshot, tall, &(still_filter){.stats = &column}, matches, 4,
                                    &count));
     assert_true(count == 2 && matches[0].user == 3 && matches[1].user == 4);
     assert_true(column.nodes_visited < 20);
-    assert_ok(still_overlap_bounds(y->snapshot, (still_bounds){{5, 0, 0}, {4.9f, 0, 0}}, NULL,
+    assert_ok(still_overlap_bounds(c->snapshot, (still_bounds){{5, 0, 0}, {4.9f, 0, 0}}, NULL,
                                    matches, 4, &count));
     assert_int_equal(count, 0);
-    assert_ok(still_overlap_point(y->snapshot, V(3.25f, 0, 0), NULL, matches, 4, &count));
+    assert_ok(still_overlap_point(c->snapshot, V(3.25f, 0, 0), NULL, matches, 4, &count));
     assert_true(count == 1 && matches[0].user == 3);
 }
 
 static void negative_reach_and_empty_worlds_find_nothing(void **state)
 {
-    yard *y = *state;
-    assert_int_equal(yard_overlap(y, still_sphere(1), POSE_IDENTITY, NULL), 0);
-    assert_false(yard_nearest(y, V(0, 0, 0), INFINITY, 0).found);
-    yard_add(y, still_sphere(1), POSE_IDENTITY);
-    assert_false(yard_nearest(y, V(0, 0, 0), -1e-30f, 0).found);
-    assert_false(yard_sweep(y, still_sphere(1), POSE_IDENTITY, V(1, 0, 0), -INFINITY, 0).found);
-    assert_true(yard_sweep(y, still_sphere(1), POSE_IDENTITY, V(1e-44f, 0, 0), -0.0f, 0).found);
-    assert_hit(yard_sweep(y, still_sphere(1), AT(-1e12f, 0, 0), V(3e38f, 0, 0), INFINITY, 0), 0,
+    court *c = *state;
+    assert_int_equal(court_overlap(c, still_sphere(1), POSE_IDENTITY, NULL), 0);
+    assert_false(court_nearest(c, V(0, 0, 0), INFINITY, 0).found);
+    court_add(c, still_sphere(1), POSE_IDENTITY);
+    assert_false(court_nearest(c, V(0, 0, 0), -1e-30f, 0).found);
+    assert_false(court_sweep(c, still_sphere(1), POSE_IDENTITY, V(1, 0, 0), -INFINITY, 0).found);
+    assert_true(court_sweep(c, still_sphere(1), POSE_IDENTITY, V(1e-44f, 0, 0), -0.0f, 0).found);
+    assert_hit(court_sweep(c, still_sphere(1), AT(-1e12f, 0, 0), V(3e38f, 0, 0), INFINITY, 0), 0,
                1e12f, 1e5);
-    assert_hit(yard_nearest(y, V(0, 1e12f, 0), INFINITY, 0), 0, 1e12f, 1e5);
+    assert_hit(court_nearest(c, V(0, 1e12f, 0), INFINITY, 0), 0, 1e12f, 1e5);
 }
 
 static void bad_sweeps_and_volumes_are_refused_with_their_cause(void **state)
 {
-    yard *y = *state;
-    yard_add(y, still_sphere(9), POSE_IDENTITY);
-    const still_snapshot *snapshot = yard_snapshot(y);
-    still_shape ball = still_sphere(1), mesh = yard_box_mesh(y, V(1, 1, 1));
+    court *c = *state;
+    court_add(c, still_sphere(9), POSE_IDENTITY);
+    const still_snapshot *snapshot = court_snapshot(c);
+    still_shape ball = still_sphere(1), mesh = court_box_mesh(c, V(1, 1, 1));
     still_shape holder =
-        yard_compound(y, (still_part[]){{ball, AT(0, 0, 0)}, {mesh, AT(0, 0, 0)}}, 2);
+        court_compound(c, (still_part[]){{ball, AT(0, 0, 0)}, {mesh, AT(0, 0, 0)}}, 2);
     const struct {
         still_sweep sweep;
         const char *cause;
@@ -250,9 +250,9 @@ static void bad_sweeps_and_volumes_are_refused_with_their_cause(void **state)
 
 static void bad_points_filters_and_pointers_are_refused(void **state)
 {
-    yard *y = *state;
-    yard_add(y, still_sphere(9), POSE_IDENTITY);
-    const still_snapshot *s = yard_snapshot(y);
+    court *c = *state;
+    court_add(c, still_sphere(9), POSE_IDENTITY);
+    const still_snapshot *s = court_snapshot(c);
     still_filter odd = {.flags = 1u << 31};
     still_vec3 zero = {0, 0, 0}, nan = {0, NAN, 0};
     still_hit hit = {.found = true};
@@ -292,10 +292,10 @@ static void bad_points_filters_and_pointers_are_refused(void **state)
 
 static void batch_answers_its_valid_elements_and_reports_the_first_bad_one(void **state)
 {
-    yard *y = *state;
-    yard_add(y, still_sphere(1), AT(0, 0, 0));
-    yard_add(y, still_sphere(1), AT(3, 0, 0));
-    const still_snapshot *s = yard_snapshot(y);
+    court *c = *state;
+    court_add(c, still_sphere(1), AT(0, 0, 0));
+    court_add(c, still_sphere(1), AT(3, 0, 0));
+    const still_snapshot *s = court_snapshot(c);
     still_volume volumes[] = {{.shape = still_sphere(9), .pose = AT(0, 0, 0)},
                               {.shape = still_sphere(1), .pose = AT(2e12f, 0, 0)},
                               {.shape = still_sphere(-1), .pose = AT(0, 0, 0)},
@@ -327,16 +327,16 @@ static void batch_answers_its_valid_elements_and_reports_the_first_bad_one(void 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        yard_test(filter_chooses_by_layer_list_and_sensor),
-        yard_test(callback_sees_the_part_material_and_query),
-        yard_test(ties_go_to_a_surface_then_the_lower_slot_and_triangle),
-        yard_test(back_faces_and_insides_can_be_skipped),
-        yard_test(long_lists_keep_the_lowest_slots_and_the_nearest_hits),
-        yard_test(index_tests_few_shapes_and_the_scan_all),
-        yard_test(negative_reach_and_empty_worlds_find_nothing),
-        yard_test(bad_sweeps_and_volumes_are_refused_with_their_cause),
-        yard_test(bad_points_filters_and_pointers_are_refused),
-        yard_test(batch_answers_its_valid_elements_and_reports_the_first_bad_one),
+        court_test(filter_chooses_by_layer_list_and_sensor),
+        court_test(callback_sees_the_part_material_and_query),
+        court_test(ties_go_to_a_surface_then_the_lower_slot_and_triangle),
+        court_test(back_faces_and_insides_can_be_skipped),
+        court_test(long_lists_keep_the_lowest_slots_and_the_nearest_hits),
+        court_test(index_tests_few_shapes_and_the_scan_all),
+        court_test(negative_reach_and_empty_worlds_find_nothing),
+        court_test(bad_sweeps_and_volumes_are_refused_with_their_cause),
+        court_test(bad_points_filters_and_pointers_are_refused),
+        court_test(batch_answers_its_valid_elements_and_reports_the_first_bad_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
