@@ -1,5 +1,6 @@
 #include "tools/cli/base/report.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char *unfinished;
+static const char *_Atomic unfinished;
 static double next_bar_at;
 static bool bar_shown;
 
@@ -33,10 +34,16 @@ static void print_line(const char *format, va_list arguments)
         va_end(arguments);             \
     } while (0)
 
+static void remove_unfinished(void)
+{
+    const char *path = unfinished;
+    if (path)
+        unlink(path);
+}
+
 static _Noreturn void give_up(int status)
 {
-    if (unfinished)
-        unlink(unfinished);
+    remove_unfinished();
     _Exit(status);
 }
 
@@ -74,6 +81,24 @@ void must(still_status status, const char *doing)
 void remove_on_failure(const char *path)
 {
     unfinished = path;
+}
+
+static void on_interrupt(int signal_number)
+{
+    remove_unfinished();
+    raise(signal_number);
+}
+
+void tidy_up_when_interrupted(void)
+{
+    static const int interrupts[] = {SIGHUP, SIGINT, SIGTERM};
+    const struct sigaction tidy = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++) {
+        struct sigaction before;
+        /* One that is ignored, as under nohup, stays so. */
+        if (sigaction(interrupts[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(interrupts[i], &tidy, NULL);
+    }
 }
 
 bool refuse(still_error *error, const char *format, ...)

@@ -25,6 +25,9 @@ void must(still_status status, const char *doing);
 /* A file that is worthless until it is complete, or NULL. The path is not copied. */
 void remove_on_failure(const char *path);
 
+/* Makes Ctrl-C and the like remove that file too. */
+void tidy_up_when_interrupted(void);
+
 /* For code that returns its errors. Always false. */
 bool refuse(still_error *error, const char *format, ...) PRINTF_LIKE(2);
 

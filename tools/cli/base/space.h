@@ -17,6 +17,11 @@ static inline still_vec3 vec(float x, float y, float z)
     return (still_vec3){x, y, z};
 }
 
+static inline still_vec3 vec_at(const float *values)
+{
+    return vec(values[0], values[1], values[2]);
+}
+
 static inline still_vec3 add(still_vec3 a, still_vec3 b)
 {
     return vec(a.x + b.x, a.y + b.y, a.z + b.z);

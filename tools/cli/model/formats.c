@@ -100,5 +100,7 @@ bool mend_model(const char *path, const void *bytes, size_t size, mended_model *
         return mend_obj(file, error);
     if (strcmp(format, ".ply") == 0)
         return mend_ply(file, error);
+    if (strcmp(format, ".gltf") == 0 || strcmp(format, ".glb") == 0)
+        return mend_gltf(file, strcmp(format, ".glb") == 0, error);
     return strcmp(format, ".stl") != 0 || mend_stl(file, error);
 }

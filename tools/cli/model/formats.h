@@ -14,6 +14,7 @@ bool mend_model(const char *path, const void *bytes, size_t size, mended_model *
                 still_error *error);
 
 /* Each changes a file in place. A zero byte lies past the end of what they are given. */
+bool mend_gltf(buffer *file, bool binary, still_error *error);
 bool mend_obj(buffer *file, still_error *error);
 bool mend_ply(buffer *file, still_error *error);
 

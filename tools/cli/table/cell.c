@@ -90,8 +90,8 @@ static bool read_local_number(const char *text, cell_number *number)
         return false;
     if (take(&text, "-") || take(&text, minus_sign))
         *to++ = '-';
-    else
-        take(&text, "+");
+    else if (take(&text, "+"))
+        *to++ = '+';
     number->doubtful = is_doubtful(text, ",") || is_doubtful(text, ".");
 
     char separator = *copy_whole_part(&text, &to);

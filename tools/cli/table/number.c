@@ -22,8 +22,8 @@ static double times_ten_to(double value, int exponent)
 }
 
 /* The float nearest to digits * 10^exponent, unless that takes more than a double to decide. The
- * double is within three of its own ulps of the decimal, even if that had more digits, so both
- * round alike unless they lie that close to the middle between two floats. */
+ * double is within three of its own ulps of the decimal, so both round alike unless they lie that
+ * close to the middle between two floats. */
 static bool round_decimal(uint64_t digits, int exponent, float *value)
 {
     if (exponent < -LAST_POWER || exponent > LAST_POWER - 3)
@@ -46,52 +46,58 @@ static const char *skip_sign(const char *text)
     return text + (*text == '-' || *text == '+');
 }
 
-/* Adds a run of digits to `digits`, as far as they fit, and returns how many did. */
-static int take_digits(const char **text, uint64_t *digits)
+/* Adds a run of digits to `digits`, and returns its length. Past nineteen they overflow. */
+static inline size_t take_digits(const char **text, uint64_t *digits)
 {
-    int taken = 0;
-    for (; is_digit(**text); ++*text) {
-        if (*digits < 1000000000000000000u) {
-            *digits = *digits * 10 + (uint64_t)(**text - '0');
-            taken++;
-        }
+    const char *start = *text, *at = start;
+    uint64_t sum = *digits;
+    for (; is_digit(*at); at++)
+        sum = sum * 10 + (uint64_t)(*at - '0');
+    *digits = sum;
+    *text = at;
+    return (size_t)(at - start);
+}
+
+const char *scan_float(const char *text, int mark, float *value)
+{
+    const char *at = skip_sign(text);
+    uint64_t digits = 0, power = 0;
+    size_t whole = take_digits(&at, &digits), fraction = 0, power_length = 0;
+    if (*at == mark) {
+        at++;
+        fraction = take_digits(&at, &digits);
     }
-    return taken;
+    bool shrinks = false;
+    if (*at == 'e' || *at == 'E') {
+        shrinks = at[1] == '-';
+        at = skip_sign(at + 1);
+        if ((power_length = take_digits(&at, &power)) == 0)
+            return NULL;
+    }
+    if (whole + fraction == 0)
+        return NULL;
+
+    size_t significant = whole + fraction;
+    for (const char *lead = skip_sign(text); significant > 19 && (*lead == '0' || *lead == mark);
+         lead++)
+        significant -= *lead == '0';
+    bool easy = significant <= 19 && fraction < 100 && power_length <= 3 &&
+                round_decimal(digits, (shrinks ? -(int)power : (int)power) - (int)fraction, value);
+    *value = easy ? copysignf(*value, *text == '-' ? -1.0f : 1.0f) : NAN;
+    return at;
 }
 
 bool parse_float(const char *text, float *value)
 {
-    const char *start = skip_sign(text), *at = start;
-    uint64_t digits = 0;
-    int whole = take_digits(&at, &digits), fraction = 0;
-    int64_t exponent = at - start - whole;
-    if (*at == '.') {
-        at++;
-        fraction = take_digits(&at, &digits);
-    }
-    if (whole + fraction == 0) {
+    const char *end = scan_float(text, '.', value);
+    if (!end) {
         *value = *text == '-' ? -INFINITY : INFINITY;
-        return strcasecmp(start, "inf") == 0 || strcasecmp(start, "infinity") == 0;
+        return strcasecmp(skip_sign(text), "inf") == 0 ||
+               strcasecmp(skip_sign(text), "infinity") == 0;
     }
-    exponent -= fraction;
-    if (*at == 'e' || *at == 'E') {
-        bool negative = at[1] == '-';
-        at = skip_sign(at + 1);
-        uint64_t written = 0;
-        if (take_digits(&at, &written) == 0)
-            return false;
-        int64_t size = written < INT32_MAX ? (int64_t)written : INT32_MAX;
-        exponent += negative ? -size : size;
-    }
-    if (*at != '\0')
-        return false;
-
-    if (llabs(exponent) <= LAST_POWER && round_decimal(digits, (int)exponent, value)) {
-        *value = *text == '-' ? -*value : *value;
-        return true;
-    }
-    *value = strtof(text, NULL);
-    return isfinite(*value);
+    if (isnan(*value))
+        *value = strtof(text, NULL);
+    return *end == '\0' && isfinite(*value);
 }
 
 size_t format_unsigned(uint64_t value, char *text)
@@ -104,42 +110,57 @@ size_t format_unsigned(uint64_t value, char *text)
     return length;
 }
 
-static size_t format_decimal(uint32_t digits, int decimals, char *text)
+/* The decimal exponent of a float's first digit: log10(2) is close to 1233 / 4096. */
+static int magnitude_of(float size, uint32_t bits)
 {
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    char reversed[NUMBER_ROOM];
-    size_t length = 0;
-    for (int place = -decimals; digits > 0 || place <= 0; place++, digits /= 10) {
-        if (place == 0 && decimals > 0)
-            reversed[length++] = '.';
-        reversed[length++] = (char)('0' + digits % 10);
+    int at_least = (int)(((bits >> 23) * 1233 + 3153) >> 12) - 39;
+    return at_least + (size >= times_ten_to(1, at_least + 1));
+}
+
+/* Nine digits always tell a float from its neighbours. Fewer often do, and read better, so this
+ * zeroes up to three. `exact` and `slack`, how far it may move, count units of the ninth. */
+static uint32_t shortest_digits(double exact, double slack)
+{
+    uint32_t digits = (uint32_t)(exact + 0.5);
+    for (int zeros = 1; zeros <= 3; zeros++) {
+        uint32_t unit = (uint32_t)powers_of_ten[zeros];
+        uint32_t rounded = (uint32_t)(exact * (1 / powers_of_ten[zeros]) + 0.5) * unit;
+        digits ^= (digits ^ rounded) & -(uint32_t)(fabs(rounded - exact) < slack);
     }
-    for (size_t i = 0; i < length; i++)
-        text[i] = reversed[length - 1 - i];
-    return length;
+    return digits;
 }
 
 size_t format_float(float value, char *text)
 {
     float size = fabsf(value);
-    size_t sign = signbit(value) ? 1 : 0;
-    text[0] = '-';
     if (size == 0)
-        return sign + format_unsigned(0, text + sign);
-    if (!(size >= 1e-12f && size < 1e9f))
+        return format_unsigned(0, text);
+    if (!(size >= 2e-9f && size < 1e8f))
         return (size_t)snprintf(text, NUMBER_ROOM, "%.9g", value);
 
-    /* Nine digits always tell a float from its neighbours. Fewer often do, and read better. The
-     * number of whole digits is estimated from the binary exponent, and may be one short. */
     uint32_t bits;
     memcpy(&bits, &size, sizeof bits);
-    int magnitude = (int)((((bits >> 23) * 1233u) + 3153u) >> 12) - 39;
-    magnitude += size >= times_ten_to(1, magnitude + 1);
-    for (int decimals = magnitude < 5 ? 5 - magnitude : 0;; decimals++) {
-        uint32_t digits = (uint32_t)(times_ten_to(size, decimals) + 0.5);
-        float back;
-        if (decimals + magnitude >= 8 || (round_decimal(digits, -decimals, &back) && back == size))
-            return sign + format_decimal(digits, decimals, text + sign);
+    int decimals = 8 - magnitude_of(size, bits);
+    float below;
+    memcpy(&below, &(uint32_t){bits - 1}, sizeof below);
+    double scale = powers_of_ten[decimals];
+    uint32_t digits = shortest_digits(size * scale, 0.4999 * (size - below) * scale);
+
+    /* Written out with no branch on the digits, since they are as good as random. */
+    char padded[48] = "00000000";
+    const int end = 18; /* ten digits end here: rounding may carry into a tenth */
+    int length = 9 + (digits >= 1000000000);
+    uint32_t high = digits / 100000, low = digits % 100000, nonzero = 0;
+    for (int i = 1; i <= 5; i++, high /= 10, low /= 10) {
+        padded[end - i] = (char)('0' + low % 10);
+        padded[end - 5 - i] = (char)('0' + high % 10);
+        nonzero |= (uint32_t)(low % 10 != 0) << (i - 1) | (uint32_t)(high % 10 != 0) << (i + 4);
     }
+    int whole = length > decimals ? length - decimals : 1, kept = decimals - __builtin_ctz(nonzero);
+    char *to = text + (value < 0);
+    text[0] = '-';
+    memcpy(to, padded + end - decimals - whole, 16);
+    to[whole] = '.';
+    memcpy(to + whole + 1, padded + end - decimals, 24);
+    return (size_t)(to - text + whole + (kept > 0 ? 1 + kept : 0));
 }

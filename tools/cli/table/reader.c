@@ -2,9 +2,11 @@
 
 #include "tools/cli/base/text.h"
 #include "tools/cli/table/cell.h"
+#include "tools/cli/table/number.h"
 
 #include <csv.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define ABSENT SIZE_MAX
@@ -22,6 +24,7 @@ typedef struct reading {
     table_reader *reader;
     uint64_t row;
     size_t cell;
+    bool between_rows; /* libcsv has seen an LF end a row, and nothing since */
     bool after_return; /* the last row ended with a CR, so an LF may follow */
 
     size_t places[TABLE_MOST_COLUMNS]; /* the cell that holds each column */
@@ -157,16 +160,27 @@ static void check_mark(reading *file, size_t column, const char *text, cell_numb
         return;
     }
     /* Semicolons are what spreadsheets use where the comma is the decimal mark. */
-    bool usual = number.mark == '.' || csv_get_delim(&file->parser) == ';';
+    bool usual = (number.mark == ',') == (csv_get_delim(&file->parser) == ';');
     if (usual || !number.doubtful) {
         reader->mark_is_certain = true;
     } else if (!reader->mark) {
         refuse_cell(file, column, text,
-                    "may hold thousands or decimals; drop the comma, or make it a point",
+                    "may hold thousands or decimals; drop the mark, or add a decimal zero",
                     &reader->doubt);
         reader->rows_before_doubt = reader->rows->count;
     }
     reader->mark = number.mark;
+}
+
+/* The column count for a cell that is not read. */
+static size_t column_at(const reading *file, size_t cell)
+{
+    size_t count = file->reader->column_count, column = 0;
+    if (cell < count && file->places[cell] == cell)
+        return cell;
+    while (column < count && file->places[column] != cell)
+        column++;
+    return column;
 }
 
 static void take_value(reading *file, const char *text, bool holds_zero_byte)
@@ -178,9 +192,7 @@ static void take_value(reading *file, const char *text, bool holds_zero_byte)
                file->row, file->width);
         return;
     }
-    size_t column = 0;
-    while (column < reader->column_count && file->places[column] != file->cell)
-        column++;
+    size_t column = column_at(file, file->cell);
     if (column == reader->column_count)
         return;
 
@@ -215,6 +227,35 @@ static void finish_row(reading *file)
     reader->row_has_text = false;
 }
 
+/* Nearly every row is bare numbers in the file's own style, and reading those where they lie takes
+ * a third of the time. The line ends in LF. False, with nothing done, if it is anything else. */
+static bool take_plain_row(reading *file, const char *line)
+{
+    table_reader *reader = file->reader;
+    char delimiter = (char)csv_get_delim(&file->parser);
+    int mark = reader->mark_is_certain && reader->mark != delimiter ? reader->mark : NO_MARK;
+    uint32_t filled = 0;
+    for (size_t cell = 0; cell < file->width; cell++) {
+        if (cell > 0 && *line++ != delimiter)
+            return false;
+        size_t column = column_at(file, cell);
+        if (column == reader->column_count) {
+            line += strcspn(line, (char[]){delimiter, '"', '\r', '\n', '\0'});
+            continue;
+        }
+        line = scan_float(line + (*line == ' '), mark, &reader->values[column]);
+        if (!line || isnan(reader->values[column]))
+            return false;
+        filled |= 1u << column;
+    }
+    if (filled == 0 || line[*line == '\r'] != '\n')
+        return false;
+    reader->filled = filled;
+    finish_row(file);
+    file->row++;
+    return true;
+}
+
 /* ---- libcsv's calls ---- */
 
 static void on_cell(void *bytes, size_t size, void *context)
@@ -236,6 +277,7 @@ static void on_row(int ending, void *context)
     reading *file = context;
     bool ends_crlf = ending == '\n' && file->after_return && file->cell == 0;
     file->after_return = ending == '\r';
+    file->between_rows = ending == '\n';
     if (ends_crlf || has_failed(file->reader))
         return;
     if (!file->reader->chosen)
@@ -249,8 +291,15 @@ static void on_row(int ending, void *context)
 static void parse_slice(reading *file, const char *text, size_t size, bool last)
 {
     table_reader *reader = file->reader;
-    if (csv_parse(&file->parser, text, size, on_cell, on_row, file) != size)
-        fail("out of memory");
+    for (size_t length; size > 0 && !has_failed(reader); text += length, size -= length) {
+        const char *line_end = memchr(text, '\n', size);
+        length = line_end ? (size_t)(line_end - text) + 1 : size;
+        if (line_end && reader->chosen && file->between_rows && take_plain_row(file, text))
+            continue;
+        file->between_rows = false;
+        if (csv_parse(&file->parser, text, length, on_cell, on_row, file) != length)
+            fail("out of memory");
+    }
     bool runs_on = csv_get_buffer_size(&file->parser) > TABLE_LONGEST_CELL;
     if (last && !runs_on) {
         /* Strictness here makes libcsv report a quote that is still open. */
@@ -308,12 +357,11 @@ bool table_read(table_reader *reader, const void *bytes, size_t size, bool last,
 {
     reader->rows = rows;
     reader->text.size = 0;
-    const char *text = "";
     if (!text_decode(&reader->decoder, bytes, size, last, &reader->text))
         refuse(&reader->error, "it starts as UTF-16, but is not");
-    else if (reader->text.size > 0)
-        text = reader->text.data;
+    *buffer_room(&reader->text, 1) = '\0';
 
+    const char *text = reader->text.data;
     for (size_t left = reader->text.size; !has_failed(reader); text += SLICE, left -= SLICE) {
         parse(reader, text, left < SLICE ? left : SLICE, last && left <= SLICE);
         if (left <= SLICE)

@@ -15,10 +15,13 @@ enum {
 };
 
 typedef struct table_column {
-    const char *name; /* in lower case */
+    const char *name; /* in lower case, without underscores: headings may have any */
     bool optional;
     float fallback; /* for an optional column that is missing, or its empty cell */
 } table_column;
+
+#define NEEDED(name) ((table_column){name, false, 0})
+#define OPTIONAL(name, fallback) ((table_column){name, true, fallback})
 
 /* Starts as {0}. */
 typedef struct table_rows {

@@ -7,19 +7,26 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static void put_name(row_writer *row, const char *name, bool empty)
+{
+    if (row->style == ROWS_AS_HEADER) {
+        buffer_add_text(&row->text, row->in_row ? "," : "");
+        buffer_add_text(&row->text, name);
+    } else {
+        buffer_add_text(&row->text, row->in_row ? ", \"" : ",\n{\"");
+        buffer_add_text(&row->text, name);
+        buffer_add_text(&row->text, empty ? "\": null" : "\": ");
+    }
+}
+
 /* Writes what comes before a value, and says whether the value is wanted. */
 static inline bool begin_cell(row_writer *row, const char *name, bool empty)
 {
     empty |= row->blank;
-    if (row->style == ROWS_AS_JSON) {
-        buffer_add_text(&row->text, row->in_row ? ", \"" : ",\n{\"");
-        buffer_add_text(&row->text, name);
-        buffer_add_text(&row->text, empty ? "\": null" : "\": ");
-    } else if (row->in_row) {
+    if (row->style != ROWS_AS_CSV)
+        put_name(row, name, empty);
+    else if (row->in_row)
         buffer_add(&row->text, ",", 1);
-    }
-    if (row->style == ROWS_AS_HEADER)
-        buffer_add_text(&row->text, name);
     row->in_row = true;
     return !empty && row->style != ROWS_AS_HEADER;
 }
