@@ -37,15 +37,6 @@ static convex piece_at(const convex *start, const path *p, double time)
     return piece;
 }
 
-/* The fastest that turning can move any point of the piece's core along `normal`. */
-static double turning_bound(const convex *piece, const path *p, dvec3 normal)
-{
-    /* An extent may be measured along one axis only, and so be short by the square root of 3. */
-    double size = piece->core == CORE_POINT ? 0 : 1.75 * piece->extent;
-    double radius = dvec3_length(dvec3_sub(piece->frame.origin, p->centre)) + size;
-    return dvec3_length(dvec3_cross(vec3_widen(p->turn), normal)) * radius;
-}
-
 typedef struct sweep {
     const stepper *s;
     const mover *mover;
@@ -63,28 +54,50 @@ typedef struct sweep {
     uint32_t struck;
 } sweep;
 
+/* For how long from `time` the piece cannot cross a plane that turns with the obstacle and is `gap`
+ * away. Its speed towards the plane is known now, and the change in that speed is bounded. */
+static double safe_interval(const sweep *w, const convex *piece, double time, dvec3 normal,
+                            double gap)
+{
+    const path *own = &w->path, *other = &w->obstacle_path;
+    dvec3 spin = vec3_widen(other->turn), own_spin = dvec3_sub(vec3_widen(own->turn), spin);
+    dvec3 velocity = dvec3_sub(own->shift, other->shift);
+    dvec3 offset = dvec3_add_scaled(dvec3_sub(own->centre, other->centre), velocity, time);
+    /* An extent may be measured along one axis only, and so be short by the square root of 3. */
+    double radius = dvec3_length(dvec3_sub(piece->frame.origin, own->centre)) +
+                    (piece->core == CORE_POINT ? 0 : 1.75 * piece->extent);
+
+    double closing = dvec3_dot(dvec3_sub(dvec3_cross(spin, offset), velocity), normal) +
+                     dvec3_length(dvec3_cross(own_spin, normal)) * radius;
+    double speed = dvec3_length(velocity);
+    double change = dvec3_length(dvec3_cross(spin, normal)) *
+                    (2 * speed + dvec3_length(spin) * (dvec3_length(offset) + speed) +
+                     dvec3_length(own_spin) * radius);
+    double divisor = closing + sqrt(closing * closing + 2 * change * gap);
+    return divisor > 0 ? 2 * gap / divisor : NO_IMPACT;
+}
+
 /* Conservative advancement (Mirtich, 1996), from the contact at time 0: the first time at which the
  * gap is down to `target`, or -1 if that is not settled. */
 static double advance(const sweep *w, const convex *a, const convex *b, convex_contact contact,
                       double target)
 {
-    double time = 0, first_gap = contact.distance;
+    double time = 0;
     for (int i = 0; i < MAX_ADVANCES; i++) {
-        dvec3 n = contact.normal;
-        double closing = dvec3_dot(dvec3_sub(w->obstacle_path.shift, w->path.shift), n) +
-                         turning_bound(a, &w->path, n) + turning_bound(b, &w->obstacle_path, n);
-        if (closing * (1 - time) <= double_max(contact.distance - target, 0))
+        double room = double_max(contact.distance - target, 0.01 * contact.distance);
+        double next = time + safe_interval(w, a, time, contact.normal, room);
+        if (next >= 1)
             return NO_IMPACT;
         if (contact.distance <= 1.2 * target)
             return time;
-        time += (contact.distance - target) / closing;
+        time = next;
         convex moved_a = piece_at(a, &w->path, time),
                moved_b = piece_at(b, &w->obstacle_path, time);
         STILL_ISA_PICK(still_convex_distance)(&moved_a, &moved_b, INFINITY, &contact);
         if (contact.distance <= 0)
             return time;
     }
-    return contact.distance < double_min(first_gap / 2, CONTACT_MARGIN) ? time : -1;
+    return a->extent == 0 && contact.distance < CONTACT_MARGIN ? time : -1;
 }
 
 static convex shrunk(const convex *piece, double inner_radius, double depth)
@@ -118,7 +131,9 @@ static double time_of_impact(const sweep *w, const convex *obstacle)
     if (time >= 0)
         return time;
 
-    probe = (convex){.frame.origin = w->piece->frame.origin, .core = CORE_POINT};
+    bool is_whole = placed_is_convex(&world_record(w->s->world, w->mover->slot)->placed);
+    probe = (convex){.frame.origin = is_whole ? w->path.centre : w->piece->frame.origin,
+                     .core = CORE_POINT};
     distance(&probe, obstacle, INFINITY, &contact);
     target = double_max(double_min(inner / 2, 0.7 * contact.distance), inner / 20);
     time = contact.distance > 0 ? advance(w, &probe, obstacle, contact, target) : -1;
@@ -217,7 +232,7 @@ static bool cut_short(const stepper *s, mover *m, bool fixed_only)
 static void sweep_mover(const stepper *s, mover *m)
 {
     float travel = travel_of(s, m);
-    bool is_fast = travel > s->rigids.at[m->slot].mass.inner_radius / 2;
+    bool is_fast = is_fast_for(&s->rigids.at[m->slot], travel);
     if (m->is_dynamic && (is_fast || m->needs_sweep) && travel <= 2 * STILL_MAX_COORDINATE &&
         !(world_record(s->world, m->slot)->flags & BODY_SENSOR) && cut_short(s, m, false))
         cut_short(s, m, true);
@@ -240,8 +255,7 @@ static void warn_partners(stepper *s, const mover *m)
          link = next_pair(s, link)) {
         uint32_t slot = pair_partner(s, link);
         const rigid *partner = &s->rigids.at[slot];
-        if (travel > partner->mass.inner_radius / 2 &&
-            (!m->is_dynamic || s->world->dynamics[slot].bullet))
+        if (is_fast_for(partner, travel) && (!m->is_dynamic || s->world->dynamics[slot].bullet))
             s->movers.at[partner->mover].needs_sweep = true;
     }
 }

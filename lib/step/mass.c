@@ -186,8 +186,10 @@ double still_convex_inner_radius(const convex *piece)
     const dvec3 *axis = piece->frame.axis;
     double across = double_min(dvec3_length(axis[0]), dvec3_length(axis[2]));
     double along = dvec3_length(axis[1]);
-    if (piece->core == CORE_CONE)
-        across /= 2 + across / double_max(along, DBL_MIN); /* at most the distance to its slant */
+    if (piece->core == CORE_CONE) { /* it must also fit about the centre of mass */
+        across /= 2 + across / double_max(along, DBL_MIN); /* at most the distance to the slant */
+        along /= 2;
+    }
     double least = double_min(across, along);
     return piece->core == CORE_HULL ? least * piece->hull->inner_radius : least;
 }

@@ -51,12 +51,13 @@ static motion motion_of(const stepper *s, uint32_t slot)
     return m;
 }
 
-bool still_is_driven(const stepper *s, uint32_t slot)
+float still_planned_travel(const stepper *s, uint32_t slot)
 {
     if (!has_own_motion(s, slot))
-        return false;
+        return 0;
     motion m = motion_of(s, slot);
-    return !vec3_within(m.velocity, 0) || !vec3_within(m.spin, 0);
+    float radius = s->rigids.at[slot].mass.outer_radius + FLT_EPSILON;
+    return (vec3_length(m.velocity) + vec3_length(m.spin) * radius) * s->seconds;
 }
 
 still_bounds still_bounds_swept(still_bounds box, still_vec3 shift, float swing)
@@ -122,7 +123,8 @@ static void load_mover(stepper *s, uint32_t slot)
         load_mass(s, m, pose.rotation, start.acceleration);
     if (start.runs_away || !vec3_within(m->spin_gain, STILL_MAX_SPEED)) {
         still_report_stop(s, slot); /* it takes part as an obstacle, and so harms nothing */
-    } else if (m->is_dynamic || body->flags & RIGID_HAS_TARGET || still_is_driven(s, slot)) {
+    } else if (m->is_dynamic || body->flags & RIGID_HAS_TARGET ||
+               still_planned_travel(s, slot) > 0) {
         body->mover = (uint32_t)s->movers.count++;
         return;
     }

@@ -66,11 +66,20 @@ static bool disturbs(const stepper *s, uint32_t slot, uint32_t sleeper)
         return true;
     if (slot_is_dynamic(s->world, slot))
         return !(body->flags & RIGID_ASLEEP);
-    return body->flags & RIGID_JUMPED || still_is_driven(s, slot);
+    return body->flags & RIGID_JUMPED || still_planned_travel(s, slot) > 0;
 }
 
-static void wake_jointed(stepper *s, uint32_t slot)
+/* Wakes what a body that is not dynamic pulls by a joint, or may run over before they touch. */
+static void wake_around(stepper *s, uint32_t slot)
 {
+    float travel = still_planned_travel(s, slot);
+    for (uint32_t link = s->rigids.at[slot].first_pair; travel > 0 && link != NONE;
+         link = next_pair(s, link)) {
+        const rigid *partner = &s->rigids.at[pair_partner(s, link)];
+        if (partner->flags & RIGID_ASLEEP && is_fast_for(partner, travel) &&
+            !(linked_pair(s, link)->flags & PAIR_SENSOR))
+            still_wake(s, pair_partner(s, link));
+    }
     for (uint32_t link = s->rigids.at[slot].first_joint; link != NONE; link = next_joint(s, link)) {
         uint32_t partner = joint_partner(s, link);
         if (partner != NONE && disturbs(s, slot, partner))
@@ -92,7 +101,7 @@ void still_pairs_collide(stepper *s)
     }
     for (size_t i = 0; any_asleep && i < s->listed.count; i++)
         if (!slot_is_dynamic(s->world, s->listed.at[i]))
-            wake_jointed(s, s->listed.at[i]);
+            wake_around(s, s->listed.at[i]);
     for (size_t i = 0; i < s->visited.count; i++)
         if (s->pairs.at[s->visited.at[i]].flags & PAIR_PARTED)
             still_pair_destroy(s, s->visited.at[i]);

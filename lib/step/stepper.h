@@ -207,6 +207,12 @@ STILL_INLINE still_vec3 slot_centre(const stepper *s, uint32_t slot)
     return pose_apply(slot_pose(s->world, slot), s->rigids.at[slot].mass.centre);
 }
 
+/* Whether something that moves so far against a body in one step could pass its centre. */
+STILL_INLINE bool is_fast_for(const rigid *body, float travel)
+{
+    return travel > body->mass.inner_radius / 2;
+}
+
 /* Zeroes the parts named by the lowest three bits. */
 STILL_INLINE still_vec3 without_locked(still_vec3 v, uint32_t locks)
 {
@@ -283,8 +289,8 @@ float still_swing_of(const stepper *s, uint32_t slot, still_vec3 turn);
 
 still_bounds still_bounds_swept(still_bounds box, still_vec3 shift, float swing);
 
-/* Whether a kinematic body moves by its velocity or to a target in this step. */
-bool still_is_driven(const stepper *s, uint32_t slot);
+/* The farthest that its velocities, or its target, take any point of a body in this step. */
+float still_planned_travel(const stepper *s, uint32_t slot);
 
 void still_movers_load(stepper *s);
 void still_movers_store(stepper *s);

@@ -111,7 +111,7 @@ static void ten_boxes_stand_for_ten_seconds(void **state)
             top = yard_body(world, STILL_DYNAMIC, yard_cube(half),
                             V(level % 2 ? half / 20 : 0, half * (1 + 2 * level), 0));
         yard_run(world, 600);
-        assert_vec3_near(yard_position(world, top), V(half / 20, 19 * half, 0), 0.015);
+        assert_vec3_near(yard_position(world, top), V(half / 20, 19 * half, 0), 0.02);
         assert_vec3_near(yard_velocity(world, top), ZERO, 0.005);
         assert_false(yard_asleep(world, top));
         still_world_destroy(world);

@@ -16,9 +16,11 @@ enum {
     FLOATS_PER_UNIT = 8,
 };
 
-/* Springs as stiff as substeps can follow: a quarter of a period in each. */
-#define SPRING_RADIANS (PI / 2)
-#define CONTACT_DAMPING 10.0f
+/* How far springs swing in one substep, and their damping ratios. Tall stacks start to shiver when
+ * contacts are about a third stiffer than this. */
+#define CONTACT_RADIANS 1.0f
+#define CONTACT_DAMPING 5.0f
+#define JOINT_RADIANS 1.6f
 #define JOINT_DAMPING 2.0f
 
 typedef struct solver {
@@ -205,10 +207,10 @@ static void move(stepper *s, float seconds)
     }
 }
 
-static softness spring(float damping, float rate)
+static softness spring(float radians, float damping, float rate)
 {
-    float stiffness = SPRING_RADIANS * (2 * damping + SPRING_RADIANS);
-    return (softness){.bias_rate = rate * SPRING_RADIANS / (2 * damping + SPRING_RADIANS),
+    float stiffness = radians * (2 * damping + radians);
+    return (softness){.bias_rate = rate * radians / (2 * damping + radians),
                       .mass_scale = stiffness / (1 + stiffness),
                       .impulse_scale = 1 / (1 + stiffness)};
 }
@@ -228,8 +230,8 @@ void still_solve(stepper *s)
                 .substep = {.seconds = h,
                             .rate = 1 / h,
                             .carry = h / float_max(s->totals.last_substep, h / 4),
-                            .contact = spring(CONTACT_DAMPING, 1 / h),
-                            .joint = spring(JOINT_DAMPING, 1 / h)}};
+                            .contact = spring(CONTACT_RADIANS, CONTACT_DAMPING, 1 / h),
+                            .joint = spring(JOINT_RADIANS, JOINT_DAMPING, 1 / h)}};
     v.job = (contact_job){.work = s->batch_work.at, .movers = s->movers.at, .substep = &v.substep};
     s->totals.last_substep = h;
     make_batches(&v);
