@@ -15,7 +15,8 @@ xxhash = dependency('libxxhash', version: '>=0.8').partial_dependency(
   includes: true, compile_args: true)
 
 # The same bits on every machine: no fused multiply-add, and no x87 excess precision.
-exact_args = cc.get_supported_arguments('-ffp-contract=off', '-fno-math-errno')
+# The other two change no result; they let loops of plain arithmetic be vectorised.
+exact_args = cc.get_supported_arguments('-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math')
 if host_machine.cpu_family() == 'x86'
   exact_args += cc.get_supported_arguments('-msse2', '-mfpmath=sse')
 endif

@@ -24,36 +24,49 @@ enum {
  * by far less than the padding. */
 #define SLAB_LEAST_SPEED 0x1p-40f
 
-/* The ray moves by `direction` in `length` units of distance, and every box is grown by `grow`, as
- * a sweep needs. Lane 3 of each is ignored, but in `origin` and `direction` it must be zero. */
-STILL_INLINE void slab_ray_aim_scaled(slab_ray *ray, quad origin, quad direction, quad length,
-                                      quad grow)
-{
-    quad speed = quad_abs(direction);
-    speed = quad_max(speed, quad_mul(quad_greatest(speed), quad_splat(SLAB_LEAST_SPEED)));
-    quad slowness = quad_div(length, speed);
-    quad sign = quad_sign(direction);
-    quad inverse = quad_or(slowness, sign);
+/* Two rays, one in each half, with zero in the last lane of each vector. A ray moves by `direction`
+ * in `length` units of distance. */
+typedef struct ray_pair {
+    lanes origin, direction, length;
+} ray_pair;
 
-    quad pad = quad_mul(quad_greatest(quad_abs(origin)), quad_splat(TREE_RELATIVE_PAD));
-    pad = quad_mul(quad_add(pad, quad_add(quad_splat(TREE_ABSOLUTE_PAD), grow)), slowness);
-    quad offset = quad_mul(quad_xor(origin, quad_int_splat(SIGN_BIT)), inverse);
-    quad_store(ray->inverse, inverse);
-    quad_store(ray->near_offset, quad_sub(offset, pad));
-    quad_store(ray->far_offset, quad_add(offset, pad));
-    quad_store(ray->near_side, quad_shift_right(sign, 31 - (int)lowest_bit(SLAB_SIDE_BYTES)));
+STILL_INLINE lanes pair_pad(ray_pair pair)
+{
+    return lanes_loose_mul_add(halves_greatest(lanes_abs(pair.origin)),
+                               lanes_splat(TREE_RELATIVE_PAD), lanes_splat(TREE_ABSOLUTE_PAD));
 }
 
-/* For a `direction` that is how far the ray moves in one unit of distance. */
+/* Aims `count` slab_rays, one or two, at boxes that are grown by `pad`. */
+STILL_INLINE void slab_rays_aim(void *const rays[2], int count, ray_pair pair, lanes pad)
+{
+    lanes speed = lanes_abs(pair.direction);
+    speed = lanes_max(speed, lanes_mul(halves_greatest(speed), lanes_splat(SLAB_LEAST_SPEED)));
+    lanes slowness = lanes_div(pair.length, speed);
+    lanes sign = lanes_sign(pair.direction);
+    lanes behind = lanes_xor(pair.origin, sign);
+    halves_store(rays, count, offsetof(slab_ray, inverse), lanes_or(slowness, sign));
+    halves_store(rays, count, offsetof(slab_ray, near_offset),
+                 lanes_mul(lanes_sub(lanes_negate(pad), behind), slowness));
+    halves_store(rays, count, offsetof(slab_ray, far_offset),
+                 lanes_mul(lanes_sub(pad, behind), slowness));
+    halves_store(rays, count, offsetof(slab_ray, near_side),
+                 lanes_shift_right(sign, 31 - (int)lowest_bit(SLAB_SIDE_BYTES)));
+}
+
+/* One ray that moves by `direction` in a unit of distance. Every box is grown by `grow`, as a sweep
+ * needs. Lane 3 of each is ignored, but in `origin` and `direction` it must be zero. */
 STILL_INLINE void slab_ray_aim(slab_ray *ray, quad origin, quad direction, quad grow)
 {
-    slab_ray_aim_scaled(ray, origin, direction, quad_splat(1), grow);
+    ray_pair pair = {lanes_twice(origin), lanes_twice(direction), lanes_splat(1)};
+    slab_rays_aim((void *const[2]){ray}, 1, pair, lanes_add(pair_pad(pair), lanes_twice(grow)));
 }
 
-STILL_INLINE lanes slab_distance(const slab_ray *ray, const tree_node *node, int axis, bool far)
+/* `side` is the axis's near_side. */
+STILL_INLINE lanes slab_distance(const slab_ray *ray, const tree_node *node, size_t axis,
+                                 size_t side, bool far)
 {
-    size_t side = ray->near_side[axis] ^ (far ? SLAB_SIDE_BYTES : 0);
-    lanes bound = lanes_load((const char *)node->bounds[axis] + side);
+    lanes bound =
+        lanes_load((const char *)node->bounds[axis] + (far ? side ^ SLAB_SIDE_BYTES : side));
     lanes offset = lanes_splat(far ? ray->far_offset[axis] : ray->near_offset[axis]);
     return lanes_loose_mul_add(bound, lanes_splat(ray->inverse[axis]), offset);
 }
@@ -63,56 +76,13 @@ STILL_INLINE lanes slab_distance(const slab_ray *ray, const tree_node *node, int
 STILL_INLINE lanes slab_test(const slab_ray *ray, const tree_node *node, float start, float reach,
                              lanes *entry)
 {
-    lanes near =
-        lanes_max(lanes_max(slab_distance(ray, node, 0, false), slab_distance(ray, node, 1, false)),
-                  lanes_max(slab_distance(ray, node, 2, false), lanes_splat(start)));
-    lanes far =
-        lanes_min(lanes_min(slab_distance(ray, node, 0, true), slab_distance(ray, node, 1, true)),
-                  lanes_min(slab_distance(ray, node, 2, true), lanes_splat(reach)));
-    *entry = near;
-    return lanes_less_equal(near, far);
-}
-
-/* What a ray along a coordinate axis needs besides its slab_ray. Across that axis it is a padded
- * point, which is compared with the bounds as they are. */
-typedef struct axis_ray {
-    alignas(16) float low[4];
-    float high[4];
-    int along, across[2];
-} axis_ray;
-
-/* Returns false, and writes nothing, unless exactly one component of `direction` is not zero. */
-STILL_INLINE bool axis_ray_admit(axis_ray *ray, quad origin, quad direction)
-{
-    uint32_t moving = quad_bits(quad_less(quad_splat(0), quad_abs(direction)));
-    if (moving & (moving - 1))
-        return false;
-    quad pad = quad_splat(tree_pad(quad_first(quad_greatest(quad_abs(origin)))));
-    quad_store(ray->low, quad_sub(origin, pad));
-    quad_store(ray->high, quad_add(origin, pad));
-    ray->along = (int)lowest_bit(moving);
-    ray->across[0] = ray->along == 0;
-    ray->across[1] = 2 - (ray->along == 2);
-    return true;
-}
-
-STILL_INLINE lanes axis_spans(const axis_ray *ray, const tree_node *node, int axis)
-{
-    return lanes_and(
-        lanes_less_equal(lanes_load(node->bounds[axis][TREE_LOW]), lanes_splat(ray->high[axis])),
-        lanes_less_equal(lanes_splat(ray->low[axis]), lanes_load(node->bounds[axis][TREE_HIGH])));
-}
-
-/* As slab_test. */
-STILL_INLINE lanes axis_test(const axis_ray *ray, const slab_ray *slab, const tree_node *node,
-                             float start, float reach, lanes *entry)
-{
-    lanes near = lanes_max(slab_distance(slab, node, ray->along, false), lanes_splat(start));
-    lanes far = lanes_min(slab_distance(slab, node, ray->along, true), lanes_splat(reach));
-    lanes inside =
-        lanes_and(axis_spans(ray, node, ray->across[0]), axis_spans(ray, node, ray->across[1]));
-    *entry = near;
-    return lanes_and(inside, lanes_less_equal(near, far));
+#define ENTERS(axis) slab_distance(ray, node, axis, ray->near_side[axis], false)
+#define LEAVES(axis) slab_distance(ray, node, axis, ray->near_side[axis], true)
+    *entry = lanes_max(lanes_max(ENTERS(0), ENTERS(1)), lanes_max(ENTERS(2), lanes_splat(start)));
+    return lanes_less_equal(*entry, lanes_min(lanes_min(LEAVES(0), LEAVES(1)),
+                                              lanes_min(LEAVES(2), lanes_splat(reach))));
+#undef ENTERS
+#undef LEAVES
 }
 
 #endif

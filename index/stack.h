@@ -24,21 +24,34 @@ STILL_INLINE uint32_t push_unordered(tree_ref *refs, const tree_node *node, uint
     return count_bits(touched);
 }
 
-/* Batcher's bitonic network, greatest first. */
-STILL_INLINE lanes sort_descending(lanes keys)
+STILL_INLINE void exchange(lanes a, lanes b, lanes *greater, lanes *lesser)
 {
-    lanes partner;
-#define EXCHANGE(others, lesser_lanes) \
-    partner = others;                  \
-    keys = lanes_blend(lesser_lanes, lanes_int_min(keys, partner), lanes_int_max(keys, partner))
-    EXCHANGE(lanes_shuffle(keys, keys, 1, 0, 3, 2), 0x66);
-    EXCHANGE(lanes_shuffle(keys, keys, 2, 3, 0, 1), 0x3c);
-    EXCHANGE(lanes_shuffle(keys, keys, 1, 0, 3, 2), 0x5a);
-    EXCHANGE(lanes_swap_halves(keys), 0xf0);
-    EXCHANGE(lanes_shuffle(keys, keys, 2, 3, 0, 1), 0xcc);
-    EXCHANGE(lanes_shuffle(keys, keys, 1, 0, 3, 2), 0xaa);
-#undef EXCHANGE
-    return keys;
+    *greater = lanes_int_max(a, b);
+    *lesser = lanes_int_min(a, b);
+}
+
+/* Sorts two sets of eight keys, greatest first, by Batcher's bitonic network. Each set lives in one
+ * half of two registers, so two cost little more than one. The comments give the final places of
+ * the keys in `g` and `l`. */
+STILL_INLINE void sort_two(lanes *first, lanes *second)
+{
+    lanes g;
+    lanes l;
+    exchange(lanes_lows(*first, *second), lanes_highs(*first, *second), &g, &l); /* 0246 1357 */
+    exchange(g, lanes_shuffle(l, l, 1, 0, 3, 2), &g, &l);                        /* 0145 3276 */
+    exchange(lanes_shuffle(g, l, 0, 2, 0, 2), lanes_shuffle(g, l, 1, 3, 1, 3), &g,
+             &l);                                         /* 0426 1537 */
+    exchange(g, lanes_shuffle(l, l, 3, 2, 1, 0), &g, &l); /* 0321 7456 */
+    exchange(lanes_shuffle(g, l, 0, 1, 0, 1), lanes_shuffle(g, l, 2, 3, 2, 3), &g,
+             &l); /* 0154 2376 */
+    exchange(lanes_shuffle(g, l, 0, 3, 0, 3), lanes_shuffle(g, l, 1, 2, 1, 2), &g,
+             &l); /* 0426 1537 */
+    lanes front = lanes_shuffle(g, l, 0, 2, 0, 2);
+    lanes back = lanes_shuffle(g, l, 1, 3, 1, 3);
+    front = lanes_shuffle(front, front, 0, 2, 1, 3);
+    back = lanes_shuffle(back, back, 0, 2, 1, 3);
+    *first = lanes_lows(front, back);
+    *second = lanes_highs(front, back);
 }
 
 /* The keys of the children in the mask `touched`, and -1 for the rest. */
@@ -58,13 +71,20 @@ STILL_INLINE uint32_t nearest_lane(lanes touched, lanes distance)
     return quad_first_int(least) % TREE_WIDTH;
 }
 
+STILL_INLINE void push_sorted(tree_ref *refs, stack_key *keys, const tree_node *node, lanes sorted)
+{
+    lanes_store(keys, sorted);
+    lanes_store(refs, lanes_permute(lanes_load(node->child), sorted));
+}
+
 /* Pushes the children in the mask `touched` so that the nearest is on top. */
 STILL_INLINE uint32_t push_nearest_last(tree_ref *refs, stack_key *keys, const tree_node *node,
                                         lanes touched, lanes distance)
 {
-    lanes sorted = sort_descending(child_keys(touched, distance));
-    lanes_store(keys, sorted);
-    lanes_store(refs, lanes_permute(lanes_load(node->child), sorted));
+    lanes sorted = child_keys(touched, distance);
+    lanes spare = sorted;
+    sort_two(&sorted, &spare);
+    push_sorted(refs, keys, node, sorted);
     return count_bits(lanes_bits(touched));
 }
 

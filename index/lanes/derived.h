@@ -43,6 +43,27 @@ STILL_INLINE quad quad_greatest(quad a)
     return quad_max(a, quad_shuffle(a, a, 1, 0, 3, 2));
 }
 
+/* The same, within each half. */
+STILL_INLINE lanes halves_greatest(lanes a)
+{
+    a = lanes_max(a, lanes_shuffle(a, a, 2, 3, 0, 1));
+    return lanes_max(a, lanes_shuffle(a, a, 1, 0, 3, 2));
+}
+
+STILL_INLINE lanes lanes_twice(quad a)
+{
+    return lanes_join(a, a);
+}
+
+/* Code that treats a vector as a quad can do two at once, one in each half. This stores the halves
+ * at the same offset in `count` items, one or two. */
+STILL_INLINE void halves_store(void *const items[2], int count, size_t offset, lanes a)
+{
+    quad_store((char *)items[0] + offset, lanes_low(a));
+    if (count == 2)
+        quad_store((char *)items[1] + offset, lanes_high(a));
+}
+
 STILL_INLINE float lanes_least(lanes a)
 {
     return quad_first(quad_least(quad_min(lanes_low(a), lanes_high(a))));
@@ -61,6 +82,17 @@ STILL_INLINE float lanes_first(lanes a)
 STILL_INLINE uint32_t lanes_first_int(lanes a)
 {
     return quad_first_int(lanes_low(a));
+}
+
+STILL_INLINE lanes lanes_load_doubles(const double *from)
+{
+    return lanes_join(quad_load_doubles(from), quad_load_doubles(from + 4));
+}
+
+STILL_INLINE void lanes_store_doubles(double *to, lanes a)
+{
+    quad_store_doubles(to, lanes_low(a));
+    quad_store_doubles(to + 4, lanes_high(a));
 }
 
 STILL_INLINE lanes lanes_zero(void)

@@ -50,6 +50,9 @@ LANES_OP(permute, (lanes a, lanes index), _mm256_permutevar8x32_ps(a, INTS(index
 /* Eight bytes, each widened to an integer. */
 LANES_OP(load_bytes, (const void *from),
          FLOATS(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from))))
+/* The low halves of both, or the high ones. */
+LANES_OP(lows, (lanes a, lanes b), _mm256_insertf128_ps(a, _mm256_castps256_ps128(b), 1))
+LANES_OP(highs, (lanes a, lanes b), _mm256_permute2f128_ps(a, b, 0x31))
 LANES_OP(swap_halves, (lanes a), _mm256_permute2f128_ps(a, a, 1))
 
 #undef LANES_OP

@@ -47,8 +47,15 @@ QUAD_OP(shift_left, (quad a, int count), u, a.u[k] << count)
 QUAD_OP(shift_right, (quad a, int count), u, a.u[k] >> count)
 QUAD_OP(truncate, (quad a), i, (int32_t)a.f[k]) /* the value must fit */
 QUAD_OP(from_int, (quad a), f, (float)a.i[k])
+QUAD_OP(load_doubles, (const double *from), f, (float)from[k])
 
 #undef QUAD_OP
+
+static inline void quad_store_doubles(double *to, quad a)
+{
+    for (int k = 0; k < 4; k++)
+        to[k] = a.f[k];
+}
 
 /* (a[i], a[j], b[k], b[l]). */
 static inline quad quad_shuffle(quad a, quad b, int i, int j, int k, int l)

@@ -117,11 +117,32 @@ STILL_INLINE quad quad_from_int(quad a)
 QUAD_INT_OP(int_min, _mm_min_epi32)
 QUAD_INT_OP(int_max, _mm_max_epi32)
 
+STILL_INLINE quad quad_load_doubles(const double *from)
+{
+    return _mm256_cvtpd_ps(_mm256_loadu_pd(from));
+}
+
+STILL_INLINE void quad_store_doubles(double *to, quad a)
+{
+    _mm256_storeu_pd(to, _mm256_cvtps_pd(a));
+}
+
 STILL_INLINE quad quad_select(quad mask, quad yes, quad no)
 {
     return _mm_blendv_ps(no, yes, mask);
 }
 #else
+STILL_INLINE quad quad_load_doubles(const double *from)
+{
+    return _mm_movelh_ps(_mm_cvtpd_ps(_mm_loadu_pd(from)), _mm_cvtpd_ps(_mm_loadu_pd(from + 2)));
+}
+
+STILL_INLINE void quad_store_doubles(double *to, quad a)
+{
+    _mm_storeu_pd(to, _mm_cvtps_pd(a));
+    _mm_storeu_pd(to + 2, _mm_cvtps_pd(_mm_movehl_ps(a, a)));
+}
+
 STILL_INLINE quad quad_select(quad mask, quad yes, quad no)
 {
     return quad_or(quad_and(yes, mask), quad_and_not(no, mask));

@@ -18,9 +18,14 @@ STILL_INLINE bool search_has_flag(const search *s, uint32_t flag)
     return s->filter->flags & flag;
 }
 
+/* The slot and the generation lie side by side in both, so one comparison does. */
 STILL_INLINE bool record_is(const body_record *record, still_body body)
 {
-    return ((record->slot ^ body.slot) | (record->generation ^ body.generation)) == 0;
+    uint64_t own;
+    uint64_t other;
+    memcpy(&own, (const char *)record + offsetof(body_record, slot), sizeof own);
+    memcpy(&other, &body, sizeof other);
+    return own == other;
 }
 
 /* All of the filter but its callback. */
@@ -72,23 +77,30 @@ STILL_INLINE bool element_precedes(const element *a, const element *b)
     return a->part != b->part ? a->part < b->part : a->triangle < b->triangle;
 }
 
-/* Clears the padding too, so that callers can compare hits with memcmp. */
+extern const still_hit still_no_hit;
+
+/* Clears the padding too, so that callers can compare hits with memcmp. It copies, because gcc
+ * makes a memset of this size a string instruction that takes as long as a node of a tree. */
 STILL_INLINE void hit_clear(still_hit *hit)
 {
-    memset(hit, 0, sizeof *hit);
-    hit->part = hit->triangle = STILL_NO_INDEX;
+    memcpy(hit, &still_no_hit, sizeof *hit);
 }
 
-/* Starts a hit with all that does not depend on the kind of query. */
-STILL_INLINE void hit_begin(still_hit *hit, const scene *in, const element *found)
+/* Writes all of a hit that does not depend on the kind of query. */
+STILL_INLINE void hit_identify(still_hit *hit, const scene *in, const element *found)
 {
-    memset(hit, 0, sizeof *hit);
     hit->found = true;
     hit->owner = scene_owner(in, found->record);
     hit->user = found->record->user;
     hit->material = *found->material;
     hit->part = found->part;
     hit->triangle = found->triangle;
+}
+
+STILL_INLINE void hit_begin(still_hit *hit, const scene *in, const element *found)
+{
+    hit_clear(hit);
+    hit_identify(hit, in, found);
 }
 
 STILL_INLINE void stats_add(still_query_stats *total, const still_query_stats *more)

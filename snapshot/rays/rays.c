@@ -1,5 +1,6 @@
 /* The public ray and sight queries. */
 #include "lib/scene/ray/rays.h"
+#include "lib/scene/ray/check.h"
 #include "snapshot/entry.h"
 
 enum {

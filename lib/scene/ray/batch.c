@@ -23,7 +23,8 @@ static void note_status(stretch *b, still_status status)
     b->status = b->status == STILL_OK ? status : b->status;
 }
 
-static void plan_stops(flight *f)
+/* Returns false if there are none. */
+static bool plan_stops(flight *f)
 {
     const search *s = &f->tracer.search;
     const scene *in = s->scene;
@@ -34,81 +35,85 @@ static void plan_stops(flight *f)
             f->stops[count++] =
                 (stop){level->placed.geometry->tree, level, level->placed.geometry->root};
     }
-    f->level_count = count;
     for (uint32_t i = 0; i < in->tier_count; i++) {
         if (in->tiers[i].root != TREE_END)
             f->stops[count++] = (stop){in->tiers[i].tree, NULL, in->tiers[i].root};
     }
-    f->stop_count = count;
+    f->last_stop = &f->stops[count > 0 ? count - 1 : 0];
+    f->has_branched = count > 1;
+    return count > 0;
 }
 
-/* Gives free places to the next queries. Returns whether all of those run along an axis. */
-STILL_INLINE bool take_off(flight *f, stretch *b, probe_goal goal)
+/* Sends `count` rays, one or two, to the first stop. Returns their bearings. */
+STILL_INLINE uint32_t launch(flyer *const rays[2], int count, probe_goal goal, const flight *f,
+                             stretch *b, size_t index, bool along_axis)
 {
-    flyer **places = f->lists[LIST_FREE];
-    size_t count = list_take(f, LIST_FREE);
+    flyer *second = rays[count - 1];
+    ray_pair pair = probes_from_batch((void *const[2]){&rays[0]->probe, &second->probe}, count,
+                                      goal, &b->batch, index, &b->status);
+    lanes pad = pair_pad(pair);
+    slab_rays_aim((void *const[2]){&rays[0]->slab, &second->slab}, count, pair, pad);
+    if (f->stops[0].level)
+        triangle_rays_aim((void *const[2]){&rays[0]->triangles, &second->triangles}, count, pair);
+    for (int i = 0; i < count; i++)
+        begin_stop(rays[i], f->stops);
+    if (!along_axis)
+        return 0;
+    axis_rays_aim((void *const[2]){&rays[0]->axis, &second->axis}, count, pair, pad);
+    return pair_bearings(pair);
+}
+
+/* Gives free places to the next queries, two at a time until the very last. */
+PASS void take_off(flight *f, stretch *b, probe_goal goal)
+{
+    bool along_axis = bearings_admitted(f->bearings);
+    flyer **nodes = f->ends[TREE_NODE];
+    flyer **places = f->ends[LIST_FREE];
     size_t next = b->next;
-    size_t axis_rays = 0;
-    size_t idle = 0;
-    count = count < b->end - next ? count : b->end - next;
-    for (size_t i = 0; i < count; i++) {
-        flyer *ray = places[i];
-        still_status status = probe_from_batch(&ray->probe, &b->batch, next + i, goal);
-        if (STILL_UNLIKELY(status != STILL_OK || probe_is_over(&ray->probe))) {
-            note_status(b, status);
-            f->tracer.stats.queries += status == STILL_OK;
-            idle++;
-            list_add(f, LIST_FREE, ray);
-            continue;
-        }
-        box_ray_from_probe(&ray->boxes, &ray->probe);
-        if (f->level_count > 0)
-            triangle_ray_from_probe(&ray->triangles, &ray->probe);
-        axis_rays += ray->boxes.along_axis;
-        begin_stop(f, ray, 0);
+    size_t pairs = list_length(f, LIST_FREE) / 2;
+    pairs = pairs < (b->end - next) / 2 ? pairs : (b->end - next) / 2;
+    uint32_t bearings = f->bearings;
+    for (size_t i = 0; i < pairs; i++, next += 2) {
+        places -= 2;
+        flyer *const rays[2] = {places[0], places[1]};
+        bearings |= launch(rays, 2, goal, f, b, next, along_axis);
+        *nodes++ = rays[0];
+        *nodes++ = rays[1];
     }
-    b->next = next + count;
-    f->tracer.stats.queries += count - idle;
-    f->tracer.stats.admitted += count - idle;
-    f->tracer.stats.axis_admitted += axis_rays;
-    return axis_rays == count - idle;
+    if (next + 1 == b->end && places > f->lists[LIST_FREE]) {
+        *nodes = *--places;
+        bearings |= launch(nodes++, 1, goal, f, b, next++, along_axis);
+    }
+    f->ends[TREE_NODE] = nodes;
+    f->ends[LIST_FREE] = places;
+    f->bearings = bearings;
+    b->next = next;
 }
 
 STILL_INLINE void fly(flight *f, stretch *b, probe_goal goal)
 {
-    /* The axis test needs every ray to have been admitted to it, in the frame that it is in. */
-    bool along_axes = true;
-    for (;;) {
+    while (b->next < b->end || !flight_is_empty(f)) {
         /* Wait for full passes while the nodes keep the others busy. */
         size_t nodes = list_length(f, TREE_NODE);
         size_t enough = nodes >= WORTH_A_PASS ? WORTH_A_PASS : nodes / 2 + 1;
         if (list_length(f, LEAF_TRIANGLES) >= enough)
             pass_triangles(f);
-        if (list_length(f, LIST_CANDIDATES) >= enough)
+        while (list_length(f, LIST_CANDIDATES) >= enough)
             pass_candidates(f, goal);
-        if (list_length(f, LEAF_PRIMITIVE) >= enough)
+        while (list_length(f, LEAF_PRIMITIVE) >= enough)
             pass_solids(f, goal, LEAF_PRIMITIVE);
-        if (list_length(f, LEAF_HULL) >= enough)
+        while (list_length(f, LEAF_HULL) >= enough)
             pass_solids(f, goal, LEAF_HULL);
-        if (list_length(f, LEAF_SURFACE) > 0) {
+        if (list_length(f, LEAF_SURFACE) > 0)
             pass_instances(f);
-            along_axes = false;
-        }
         if (list_length(f, LEAF_CELLS) > 0)
             pass_cells(f, goal);
         if (list_length(f, LEAF_OTHER) > 0)
             pass_others(f, goal);
-        if (list_length(f, TREE_END) >= enough)
-            pass_ends(f);
-        if (list_length(f, LIST_FREE) > 0) {
-            along_axes &= take_off(f, b, goal);
-            if (b->next == b->end && flight_is_empty(f))
-                return;
-        }
-        if (along_axes)
-            pass_nodes(f, goal, true);
-        else
-            pass_nodes(f, goal, false);
+        pass_ends(f);
+        take_off(f, b, goal);
+        if (list_length(f, TREE_NODE) > 0)
+            pass_nodes(f, goal);
     }
 }
 
@@ -124,13 +129,27 @@ static void answer_singly(const search *s, stretch *b)
     b->next = b->end;
 }
 
+/* Only on request, so that taking off need not count. */
+static void count_queries(still_query_stats *stats, const stretch *b)
+{
+    for (size_t i = b->next; i < b->end; i++) {
+        probe p;
+        still_status status = STILL_OK;
+        ray_pair pair =
+            probes_from_batch((void *const[2]){&p}, 1, b->batch.goal, &b->batch, i, &status);
+        stats->queries += status == STILL_OK;
+        stats->admitted += status == STILL_OK;
+        stats->axis_admitted += status == STILL_OK && bearings_admitted(pair_bearings(pair));
+    }
+}
+
 /* Not inlined, so that the flight and a packet are never on the stack together. */
 static STILL_NOINLINE void answer_in_flight(const search *s, stretch *b)
 {
     flight f;
     f.tracer = (tracer){.search = *s};
-    plan_stops(&f);
-    if (f.stop_count == 0) {
+    f.bearings = 0;
+    if (!plan_stops(&f)) {
         answer_singly(s, b);
         return;
     }
@@ -143,6 +162,8 @@ static STILL_NOINLINE void answer_in_flight(const search *s, stretch *b)
         ray->candidates = 0;
         list_add(&f, LIST_FREE, ray);
     }
+    if (s->filter->stats)
+        count_queries(&f.tracer.stats, b);
     if (b->batch.goal == FIND_ANY)
         fly(&f, b, FIND_ANY);
     else

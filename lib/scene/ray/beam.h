@@ -67,16 +67,11 @@ STILL_INLINE void measure_range(bundle_range *range, each_ray values, float *lea
 /* Returns a mask of the rays that differ from the first in a sign or in their fastest axis. */
 STILL_INLINE lanes aim_bundle(beam *b, size_t bundle, lanes length)
 {
-    float narrowed[3][LANE_COUNT];
-    for (int axis = 0; axis < 3; axis++) {
-        for (size_t lane = 0; lane < LANE_COUNT; lane++)
-            narrowed[axis][lane] = (float)b->directions[axis][bundle * LANE_COUNT + lane];
-    }
     const uint32_t *axes = b->first.axes;
-    lanes depth = lanes_abs(lanes_load(narrowed[axes[2]]));
+    lanes depth = lanes_abs(lanes_load_doubles(&b->directions[axes[2]][bundle * LANE_COUNT]));
     lanes strays = lanes_zero();
     for (int i = 0; i < 3; i++) {
-        lanes component = lanes_load(narrowed[axes[i]]);
+        lanes component = lanes_load_doubles(&b->directions[axes[i]][bundle * LANE_COUNT]);
         lanes sign = lanes_int_splat(b->near_side[axes[i]] << 31);
         lanes speed = lanes_xor(component, sign);
         strays = lanes_or(strays, lanes_less(speed, lanes_zero()));
@@ -94,14 +89,16 @@ STILL_INLINE lanes aim_bundle(beam *b, size_t bundle, lanes length)
 STILL_INLINE bool beam_aim(beam *b, dvec3 origin, each_ray lengths, bool rounded)
 {
     exact_ray first = {origin, {b->directions[0][0], b->directions[1][0], b->directions[2][0]}};
-    quad narrowed = narrow_to_quad(origin);
-    triangle_ray_aim(&b->first, &first, narrowed, narrow_to_quad(first.direction), rounded);
-    float pad = tree_pad(quad_first(quad_greatest(quad_abs(narrowed))));
+    ray_pair narrowed = narrow_to_pair(&first, 1);
+    triangle_ray_aim(&b->first, narrowed);
+    if (rounded)
+        triangle_ray_refine(&b->first, &first);
+    float pad = lanes_first(pair_pad(narrowed));
     for (int axis = 0; axis < 3; axis++) {
         bool falling = b->directions[axis][0] + b->directions[axis][BEAM_SIZE - 1] < 0;
         b->near_side[axis] = falling ? TREE_HIGH : TREE_LOW;
-        b->near_origin[axis] = b->first.origin[axis] + (falling ? -pad : pad);
-        b->far_origin[axis] = b->first.origin[axis] - (falling ? -pad : pad);
+        b->near_origin[axis] = (float)dvec3_axis(origin, axis) + (falling ? -pad : pad);
+        b->far_origin[axis] = (float)dvec3_axis(origin, axis) - (falling ? -pad : pad);
     }
 
     lanes strays = lanes_zero();
@@ -198,10 +195,9 @@ typedef struct outlines {
 
 STILL_INLINE lanes3 load_corners(const beam *b, const triangle_leaf *leaf, int corner)
 {
-    const uint32_t *axes = b->first.axes;
-    return (lanes3){lanes_load(leaf->corners[axes[0]][corner]),
-                    lanes_load(leaf->corners[axes[1]][corner]),
-                    lanes_load(leaf->corners[axes[2]][corner])};
+    return (lanes3){lanes_load(corner_row(&b->first, leaf, 0, corner)),
+                    lanes_load(corner_row(&b->first, leaf, 1, corner)),
+                    lanes_load(corner_row(&b->first, leaf, 2, corner))};
 }
 
 STILL_INLINE lanes largest_component(lanes3 a, lanes3 b)
@@ -223,8 +219,7 @@ STILL_INLINE lanes form_at_most(lanes3 form, const lanes middle[2], const lanes 
 STILL_INLINE uint32_t outline_leaf(const beam *b, const triangle_leaf *leaf, outlines *out)
 {
     const uint32_t *axes = b->first.axes;
-    const float *o = b->first.origin;
-    lanes3 origin = lanes3_splat((still_vec3){o[axes[0]], o[axes[1]], o[axes[2]]});
+    lanes3 origin = splat_three(b->first.origin);
     lanes3 corners[3] = {load_corners(b, leaf, 0), load_corners(b, leaf, 1),
                          load_corners(b, leaf, 2)};
     lanes3 sides[3] = {lanes3_sub(corners[1], corners[0]), lanes3_sub(corners[2], corners[1]),
@@ -235,9 +230,9 @@ STILL_INLINE uint32_t outline_leaf(const beam *b, const triangle_leaf *leaf, out
      * that the origin was rounded; the volume by that times the size. */
     lanes size = largest_component(sides[0], sides[2]);
     size = lanes_add(size, size);
-    lanes distance = lanes_add(largest_component(first, first), size);
-    lanes error =
-        lanes_loose_mul_add(distance, lanes_splat(0x1p-18f), lanes_splat(b->first.origin_error));
+    lanes distance = lanes_add(lanes_add(largest_component(first, first), size),
+                               lanes_splat(sqrtf(triangle_ray_doubt(&b->first))));
+    lanes error = lanes_mul(distance, lanes_splat(0x1p-18f));
     error = lanes_loose_mul_add(error, size, lanes_splat(FLT_MIN));
     lanes volume = lanes3_dot(first, lanes3_cross(sides[2], sides[0]));
     lanes turn = lanes_sign(volume);

@@ -34,7 +34,7 @@ STILL_INLINE void try_leaf(tracer *t, probe *p, probe_goal goal, const shape_pat
     triangle_leaf scratch;
     const triangle_leaf *leaf = surface_leaf(path->placed->geometry, ref, &scratch);
     t->stats.shapes_tested += TREE_WIDTH;
-    for (uint32_t left = triangle_candidates(ray, leaf); left; left &= left - 1)
+    for (uint32_t left = triangle_candidates(ray, p->reach, leaf); left; left &= left - 1)
         try_triangle(&t->search, p, goal, path, ray, leaf, lowest_bit(left));
 }
 

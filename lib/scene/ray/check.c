@@ -1,5 +1,6 @@
+#include "lib/scene/ray/check.h"
+
 #include "index/base/pose.h"
-#include "lib/scene/ray/rays.h"
 
 still_status still_ray_check(const still_ray *ray, still_error *error)
 {
@@ -25,4 +26,45 @@ still_status still_line_check(const still_line *line, still_error *error)
 {
     still_status status = point_check(line->from, "the line's start", error);
     return status != STILL_OK ? status : point_check(line->to, "the line's end", error);
+}
+
+/* Scales a finite direction by a power of two, which changes no answer, and returns the factor that
+ * undoes it. For no direction that is zero. */
+static float moderate(still_vec3 *direction)
+{
+    if (vec3_max_abs(*direction) == 0) {
+        direction->x = 1;
+        return 0;
+    }
+    int exponent;
+    (void)frexpf(vec3_max_abs(*direction), &exponent);
+    *direction = (still_vec3){ldexpf(direction->x, -exponent), ldexpf(direction->y, -exponent),
+                              ldexpf(direction->z, -exponent)};
+    return ldexpf(1, exponent);
+}
+
+static bool passes(still_status found, still_status *first)
+{
+    *first = *first == STILL_OK ? found : *first;
+    return found == STILL_OK;
+}
+
+void still_rays_tame(const still_ray *rays, int count, still_ray *tamed, still_status *status)
+{
+    for (int i = 0; i < count; i++) {
+        tamed[i] =
+            passes(still_ray_check(&rays[i], NULL), status) ? rays[i] : (still_ray){.reach = -1};
+        (void)moderate(&tamed[i].direction);
+    }
+}
+
+void still_lines_tame(const still_line *lines, int count, tamed_line *tamed, bool *visible,
+                      still_status *status)
+{
+    for (int i = 0; i < count; i++) {
+        visible[i] = passes(still_line_check(&lines[i], NULL), status);
+        still_line line = visible[i] ? lines[i] : (still_line){0};
+        tamed[i] = (tamed_line){line.from, line.to, vec3_sub(line.to, line.from), 1};
+        tamed[i].scale = moderate(&tamed[i].direction);
+    }
 }

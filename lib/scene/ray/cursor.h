@@ -2,7 +2,7 @@
 #ifndef LIB_SCENE_RAY_CURSOR_H
 #define LIB_SCENE_RAY_CURSOR_H
 
-#include "index/slab.h"
+#include "index/axis.h"
 #include "index/stack.h"
 #include "lib/scene/ray/probe.h"
 #include "lib/shape/ray/triangle.h"
@@ -11,46 +11,37 @@
 typedef struct box_ray {
     slab_ray slab;
     axis_ray axis;
-    bool along_axis;
+    uint32_t bearings;
 } box_ray;
 
-STILL_INLINE void box_ray_aim(box_ray *ray, quad origin, quad direction, float length)
+STILL_INLINE void box_ray_aim(box_ray *ray, ray_pair pair)
 {
-    slab_ray_aim_scaled(&ray->slab, origin, direction, quad_splat(length), quad_splat(0));
-    ray->along_axis = axis_ray_admit(&ray->axis, origin, direction);
+    lanes pad = pair_pad(pair);
+    slab_rays_aim((void *const[2]){&ray->slab}, 1, pair, pad);
+    axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pad);
+    ray->bearings = pair_bearings(pair);
 }
 
-STILL_INLINE void box_ray_from_probe(box_ray *ray, const probe *p)
+/* `length` is that of the direction in the world. */
+STILL_INLINE ray_pair narrow_to_pair(const exact_ray *ray, float length)
 {
-    box_ray_aim(ray, quad_load(p->origin), quad_load(p->direction), p->length);
+    return (ray_pair){lanes_twice(quad_from_vec3(dvec3_narrow(ray->origin))),
+                      lanes_twice(quad_from_vec3(dvec3_narrow(ray->direction))),
+                      lanes_splat(length)};
 }
 
-STILL_INLINE quad narrow_to_quad(dvec3 v)
+STILL_INLINE void triangle_ray_aim(triangle_ray *ray, ray_pair pair)
 {
-    return quad_from_vec3(dvec3_narrow(v));
+    triangle_rays_aim((void *const[2]){ray}, 1, pair);
 }
 
-/* For the frame of a level, which is the world's. */
-STILL_INLINE void triangle_ray_from_probe(triangle_ray *ray, const probe *p)
+STILL_INLINE lanes box_ray_test(const box_ray *ray, const tree_node *node, const probe *p,
+                                lanes *entry)
 {
-    exact_ray exact = probe_exact_ray(p);
-    triangle_ray_aim(ray, &exact, quad_load(p->origin), quad_load(p->direction), false);
-}
-
-STILL_INLINE void aim_at_surface(box_ray *boxes, triangle_ray *triangles, const exact_ray *local,
-                                 float length)
-{
-    quad origin = narrow_to_quad(local->origin);
-    quad direction = narrow_to_quad(local->direction);
-    box_ray_aim(boxes, origin, direction, length);
-    triangle_ray_aim(triangles, local, origin, direction, true);
-}
-
-STILL_INLINE lanes box_ray_test(const box_ray *ray, bool along_axis, const tree_node *node,
-                                const probe *p, lanes *entry)
-{
-    return along_axis ? axis_test(&ray->axis, &ray->slab, node, p->start, p->reach, entry)
-                      : slab_test(&ray->slab, node, p->start, p->reach, entry);
+    if (bearings_admitted(ray->bearings))
+        return axis_test(heading_of(ray->bearings), &ray->axis, &ray->slab, node, p->start,
+                         p->reach, entry);
+    return slab_test(&ray->slab, node, p->start, p->reach, entry);
 }
 
 typedef struct cursor {
@@ -84,7 +75,7 @@ STILL_INLINE tree_ref cursor_next(cursor *c, size_t *depth, const char *tree, co
     while (tree_kind(ref) == TREE_NODE) {
         const tree_node *node = (const tree_node *)(tree + ref);
         lanes entry;
-        lanes mask = box_ray_test(ray, ray->along_axis, node, p, &entry);
+        lanes mask = box_ray_test(ray, node, p, &entry);
         uint32_t touched = lanes_bits(mask);
         ++*nodes_visited;
         /* Alone, a ray waits on its own chain of instructions, so short cuts are worth a branch. */

@@ -10,10 +10,13 @@
 #include "index/base/memory.h"
 #include "lib/scene/ray/bodies.h"
 
+#ifndef FS
+#define FS 36
+#endif
 enum {
-    FLIGHT_SIZE = 32,
+    FLIGHT_SIZE = FS,
     /* A ray that needs more starts again on the single walk. */
-    FLIGHT_STACK_SIZE = 56,
+    FLIGHT_STACK_SIZE = 48,
     /* A level and a tree for each tier. */
     MOST_STOPS = 2 * SCENE_MAX_TIERS,
 };
@@ -25,22 +28,6 @@ enum flight_list {
     LIST_COUNT,
 };
 
-/* Under an instance's tree on the stack, as TREE_END is under a stop's. */
-#define LEAVE_INSTANCE ((tree_ref)(TREE_END | (TREE_KIND_MASK + 1)))
-
-typedef struct flyer {
-    alignas(CACHE_LINE) box_ray boxes; /* in the frame of `tree` */
-    const char *tree;
-    probe probe;
-    size_t depth; /* refs[depth] is the reference being worked on */
-    uint32_t stop;
-    uint32_t candidates;
-    const body_record *surface; /* whose tree it is in, if any */
-    triangle_ray triangles;
-    tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
-    stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];
-} flyer;
-
 /* A tree that every ray walks. */
 typedef struct stop {
     const char *tree;
@@ -48,13 +35,31 @@ typedef struct stop {
     tree_ref root;
 } stop;
 
+typedef struct flyer {
+    alignas(CACHE_LINE) slab_ray slab; /* in the frame of `tree` */
+    const char *tree;
+    const void *target; /* what it has popped */
+    tree_ref *top;      /* where that was on the stack */
+    probe probe;
+    const stop *stop;
+    const body_record *surface; /* whose tree it is in, if any */
+    uint32_t candidates;
+    bool is_aligned; /* that surface is neither turned nor scaled */
+    triangle_ray triangles;
+    axis_ray axis; /* only while the flight's bearings are admitted */
+    /* TREE_END lies at the bottom, and under the tree of an instance. */
+    tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
+    stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];
+} flyer;
+
 typedef struct flight {
     tracer tracer;
+    uint32_t bearings; /* of every ray so far, in every frame */
+    bool has_branched; /* an end of a tree may not be the end of a ray */
     flyer **ends[LIST_COUNT];
-    /* Passes that take eight at a time read past a list's end. */
     flyer *lists[LIST_COUNT][FLIGHT_SIZE + LANE_COUNT];
-    uint32_t stop_count, level_count; /* the levels come first */
-    stop stops[MOST_STOPS];
+    const stop *last_stop;
+    stop stops[MOST_STOPS]; /* the levels come first */
     flyer flyers[FLIGHT_SIZE];
 } flight;
 
@@ -72,7 +77,22 @@ STILL_INLINE size_t list_take(flight *f, uint32_t list)
     return length;
 }
 
-STILL_INLINE void list_add(flight *f, uint32_t list, flyer *ray)
+/* Takes the last eight of a list, or all that it has, and returns how many. Spare lanes repeat
+ * one of them. */
+STILL_INLINE size_t list_take_eight(flight *f, uint32_t list, flyer *rays[LANE_COUNT])
+{
+    size_t length = list_length(f, list);
+    size_t count = length < LANE_COUNT ? length : LANE_COUNT;
+    flyer **end = f->ends[list];
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        end[lane] = end[-1];
+    f->ends[list] = end - count;
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        rays[lane] = (end - count)[lane];
+    return count;
+}
+
+STILL_INLINE void list_add(flight *f, size_t list, flyer *ray)
 {
     *f->ends[list]++ = ray;
 }
@@ -85,60 +105,67 @@ STILL_INLINE bool flight_is_empty(const flight *f)
     return waiting == 0;
 }
 
-STILL_INLINE const void *flyer_target(const flyer *ray)
+STILL_INLINE stack_key *key_beside(tree_ref *ref)
 {
-    return tree_at(ray->tree, ray->refs[ray->depth]);
+    return (stack_key *)((char *)ref + offsetof(flyer, keys) - offsetof(flyer, refs));
 }
 
-/* Sends a ray to the work that refs[depth] names. */
-STILL_INLINE void flyer_queue(flight *f, flyer *ray, size_t depth)
+/* Sends a ray to the work that lies at `top` on its stack. */
+STILL_INLINE void flyer_turn_to(flight *f, flyer *ray, tree_ref *top)
 {
-    tree_ref ref = ray->refs[depth];
-    const char *target = tree_at(ray->tree, ref);
-    ray->depth = depth;
-    list_add(f, tree_kind(ref), ray);
+    size_t kind = *top & TREE_KIND_MASK;
+    const char *target = ray->tree + (*top - kind);
+    ray->top = top;
+    ray->target = target;
     for (size_t line = 0; line < 4; line++)
         prefetch(target + line * CACHE_LINE);
+    list_add(f, kind, ray);
 }
 
 STILL_INLINE void flyer_pop(flight *f, flyer *ray)
 {
-    flyer_queue(f, ray, ray->depth - 1);
+    flyer_turn_to(f, ray, ray->top - 1);
 }
 
-/* Drops what a hit has put out of reach from under the current reference. */
+/* Drops from the stack what a hit has put out of reach. */
 STILL_INLINE void flyer_prune(flyer *ray)
 {
-    lanes limit = lanes_int_splat((uint32_t)key_limit(ray->probe.reach));
-    tree_ref current = ray->refs[ray->depth];
-    size_t kept = 0;
-    uint64_t present = ((uint64_t)1 << ray->depth) - 1;
-    size_t at = 0;
+    lanes limit = lanes_or(lanes_splat(ray->probe.reach), lanes_int_splat(TREE_WIDTH - 1));
+    tree_ref *from = ray->refs;
+    tree_ref *to = ray->refs;
+    tree_ref *top = ray->top;
+    lanes left = lanes_int_splat((uint32_t)(top - from));
     do {
-        lanes keys = lanes_load(ray->keys + at);
-        uint32_t near = ~lanes_bits(lanes_int_less(limit, keys)) & (uint8_t)(present >> at);
+        lanes keys = lanes_load(key_beside(from));
+        uint32_t near = lanes_bits(
+            lanes_and_not(lanes_int_less(lanes_numbers(), left), lanes_int_less(limit, keys)));
+        left = lanes_int_sub(left, lanes_int_splat(LANE_COUNT));
         lanes packing = lanes_packing(near);
-        lanes refs = lanes_load(ray->refs + at);
-        lanes_store(ray->keys + kept, lanes_permute(keys, packing));
-        lanes_store(ray->refs + kept, lanes_permute(refs, packing));
-        kept += count_bits(near);
-        at += LANE_COUNT;
-    } while (at < ray->depth);
-    ray->refs[kept] = current;
-    ray->depth = kept;
+        lanes_store(to, lanes_permute(lanes_load(from), packing));
+        lanes_store(key_beside(to), lanes_permute(keys, packing));
+        to += count_bits(near);
+        from += LANE_COUNT;
+    } while (from < top);
+    ray->top = to;
 }
 
 /* After a step that may have found something. A blocked line goes straight to its end. */
-STILL_INLINE void flyer_settle(flyer *ray, probe_goal goal)
+STILL_INLINE void flyer_settle(const flight *f, flyer *ray, probe_goal goal)
 {
     if (goal == FIND_NEAREST) {
         flyer_prune(ray);
-        return;
+    } else if (probe_is_over(&ray->probe)) {
+        ray->top = ray->refs + 1;
+        ray->stop = f->last_stop;
+        ray->candidates = 0;
     }
-    uint32_t still_open = 0 - (uint32_t)!probe_is_over(&ray->probe);
-    ray->depth = ((ray->depth - 1) & still_open) + 1;
-    ray->stop |= ~still_open & MOST_STOPS;
-    ray->candidates &= still_open;
+}
+
+STILL_INLINE shape_path flyer_path(const flyer *ray)
+{
+    shape_path path = path_to_body(ray->surface);
+    path.is_aligned = ray->is_aligned;
+    return path;
 }
 
 #endif

@@ -1,7 +1,8 @@
 #include "lib/scene/ray/hits.h"
 
-#include <float.h>
-#include <string.h>
+#include "lib/scene/search.h"
+
+const still_hit still_no_hit = {.part = STILL_NO_INDEX, .triangle = STILL_NO_INDEX};
 
 static bool is_surface(const still_hit *hit)
 {

@@ -8,7 +8,10 @@ static STILL_NOINLINE void trace_surface(tracer *t, probe *p, const shape_path *
 {
     box_ray boxes;
     triangle_ray triangles;
-    aim_at_surface(&boxes, &triangles, local, p->length);
+    ray_pair narrowed = narrow_to_pair(local, p->length);
+    box_ray_aim(&boxes, narrowed);
+    triangle_ray_aim(&triangles, narrowed);
+    triangle_ray_refine(&triangles, local);
     if (!search_has_flag(&t->search, STILL_LINEAR_SCAN)) {
         walk_surface(t, p, p->goal, path, &boxes, &triangles);
         return;
@@ -22,9 +25,12 @@ static STILL_NOINLINE void trace_surface(tracer *t, probe *p, const shape_path *
 static void trace_part(tracer *t, probe *p, const shape_path *compound, const placed_shape *part,
                        const exact_ray *local)
 {
-    shape_path path = {part, compound, compound->record,
+    shape_path path = {part,
+                       compound,
+                       compound->record,
                        geometry_material(compound->placed->geometry, part->tag, compound->material),
-                       compound->part != STILL_NO_INDEX ? compound->part : part->tag};
+                       compound->part != STILL_NO_INDEX ? compound->part : part->tag,
+                       false};
     STILL_ISA_NAME(still_trace_shape)(t, p, &path, local);
 }
 
@@ -33,7 +39,7 @@ static STILL_NOINLINE void walk_parts(tracer *t, probe *p, const shape_path *pat
 {
     const still_geometry *compound = path->placed->geometry;
     box_ray boxes;
-    box_ray_aim(&boxes, narrow_to_quad(local->origin), narrow_to_quad(local->direction), p->length);
+    box_ray_aim(&boxes, narrow_to_pair(local, p->length));
     /* In any order, since the keys would double a stack that every level of nesting has. */
     tree_ref refs[TREE_STACK_SIZE];
     size_t depth = 0;
@@ -43,7 +49,7 @@ static STILL_NOINLINE void walk_parts(tracer *t, probe *p, const shape_path *pat
         if (tree_kind(ref) == TREE_NODE) {
             const tree_node *node = tree_at(compound->tree, ref);
             lanes entry;
-            lanes touched = box_ray_test(&boxes, boxes.along_axis, node, p, &entry);
+            lanes touched = box_ray_test(&boxes, node, p, &entry);
             depth += push_unordered(refs + depth, node, lanes_bits(touched));
             t->stats.nodes_visited++;
         } else {

@@ -14,7 +14,7 @@ enum {
 
 /* Each ray's nearest crossing of the surface being walked. Its distance is the ray's reach. */
 typedef struct crossings {
-    each_ray u, v, facing, normal[3];
+    each_ray facing, u, v, front[3];
     uint32_t number[BUNDLES][LANE_COUNT]; /* INT32_MAX for none */
 } crossings;
 
@@ -22,7 +22,8 @@ typedef struct packet {
     tracer *tracer;
     probe_goal goal;
     int boxes_left;
-    alignas(32) each_ray lengths, starts, reaches;
+    alignas(32) double exact_lengths[BEAM_SIZE];
+    each_ray lengths, starts, reaches;
     float bundle_reaches[BUNDLES];
     crossings best;
     probe probes[BEAM_SIZE];
@@ -72,10 +73,8 @@ STILL_INLINE uint32_t beam_cursor_next(packet *k, beam_cursor *c, const beam *b,
     return 0;
 }
 
-static void load_reaches(packet *k)
+STILL_INLINE void update_bundle_reaches(packet *k)
 {
-    for (size_t i = 0; i < BEAM_SIZE; i++)
-        k->reaches[i / LANE_COUNT][i % LANE_COUNT] = k->probes[i].reach;
     lanes_store(k->bundle_reaches, fold_rows(k->reaches, true));
 }
 
@@ -93,83 +92,54 @@ static STILL_NOINLINE void cross_one_by_one(packet *k, const beam *b, const shap
     for (; rays; rays &= rays - 1) {
         size_t i = bundle * LANE_COUNT + lowest_bit(rays);
         for (int axis = 0; axis < 3; axis++)
-            ray.exact_direction[axis] = b->directions[axis][i];
+            ray.exact_direction[axis] = b->directions[ray.axes[axis]][i];
         try_triangle(&k->tracer->search, &k->probes[i], k->goal, path, &ray, leaf, triangle);
     }
 }
 
-typedef struct bundle_crossings {
-    float distance[LANE_COUNT], u[LANE_COUNT], v[LANE_COUNT], facing[LANE_COUNT];
-    float least_weight[LANE_COUNT], certainty[LANE_COUNT];
-} bundle_crossings;
-
-/* Scaled so that no sign is lost in narrowing to a float. */
-STILL_INLINE float keep_sign(double value)
-{
-    return (float)(value * 0x1p1000);
-}
-
-STILL_INLINE void cross_bundle(bundle_crossings *restrict out, relative_triangle corners,
+STILL_INLINE void cross_bundle(eight_crossings *restrict out, exact_triangle corners, dvec3 origin,
                                const double *x, const double *y, const double *z,
-                               const float *lengths)
+                               const double *lengths)
 {
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        triangle_crossing crossing = cross_relative(corners, (dvec3){x[i], y[i], z[i]}, false);
-        out->distance[i] = crossing_distance(crossing, lengths[i]);
-        out->u[i] = (float)crossing.u;
-        out->v[i] = (float)crossing.v;
-        out->facing[i] = keep_sign(crossing.facing);
-        out->least_weight[i] = keep_sign(crossing.least_weight);
-        out->certainty[i] = keep_sign(crossing.certainty);
-    }
-}
-
-/* The mask of the rays for which these crossings are the nearest so far. */
-STILL_INLINE lanes nearest_so_far(const packet *k, size_t bundle, const bundle_crossings *found,
-                                  lanes number)
-{
-    lanes distance = lanes_load(found->distance);
-    lanes reach = lanes_load(k->reaches[bundle]);
-    lanes wins_tie = lanes_and(lanes_equal(distance, reach),
-                               lanes_int_less(number, lanes_load(k->best.number[bundle])));
-    lanes wins = lanes_and(lanes_or(lanes_less(distance, reach), wins_tie),
-                           lanes_less_equal(lanes_load(k->starts[bundle]), distance));
-    wins = lanes_and(wins, lanes_less_equal(lanes_zero(), lanes_load(found->least_weight)));
-    if (search_has_flag(&k->tracer->search, STILL_SKIP_BACK_FACES))
-        wins = lanes_and_not(wins, lanes_less(lanes_zero(), lanes_load(found->facing)));
-    return lanes_and(wins, lanes_less(lanes_zero(), lanes_load(found->certainty)));
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        crossing_store(
+            out, i,
+            cross_exactly(corners, (exact_ray){origin, {x[i], y[i], z[i]}}, lengths[i], false));
 }
 
 STILL_INLINE void cross_triangle(packet *k, const beam *b, const shape_path *path,
                                  const triangle_leaf *leaf, uint32_t triangle, uint32_t bundles)
 {
-    relative_triangle corners = triangle_relative_to(&b->first, leaf, triangle);
-    lanes3 normal = lanes3_splat(quad_to_vec3(world_normal(triangle_normal(leaf, triangle), path)));
+    exact_triangle corners = triangle_for(&b->first, leaf, triangle);
+    quad local_front = quad_from_vec3(dvec3_narrow(triangle_front(corners)));
+    lanes3 front = lanes3_splat(quad_to_vec3(front_in_world(local_front, &b->first, path)));
     lanes number = lanes_int_splat(leaf->number[triangle]);
     const uint32_t *axes = b->first.axes;
     for (; bundles; bundles &= bundles - 1) {
         size_t bundle = lowest_bit(bundles);
         size_t first = bundle * LANE_COUNT;
-        bundle_crossings found;
-        cross_bundle(&found, corners, b->directions[axes[0]] + first,
-                     b->directions[axes[1]] + first, b->directions[axes[2]] + first,
-                     k->lengths[bundle]);
-        lanes wins = nearest_so_far(k, bundle, &found, number);
-        keep(k->reaches[bundle], wins,
-             k->goal == FIND_ANY ? lanes_splat(-1) : lanes_load(found.distance));
+        eight_crossings exact;
+        cross_bundle(&exact, corners, dvec3_load(b->first.exact_origin),
+                     b->directions[axes[0]] + first, b->directions[axes[1]] + first,
+                     b->directions[axes[2]] + first, k->exact_lengths + first);
+        lanes reach = lanes_load(k->reaches[bundle]);
+        eight_surface_hits found =
+            judge_crossings(&k->tracer->search, &exact, lanes_load(k->starts[bundle]), reach);
+        lanes loses_tie = lanes_and(lanes_equal(found.fields[0], reach),
+                                    lanes_int_less(lanes_load(k->best.number[bundle]), number));
+        lanes wins = lanes_and_not(found.counts, loses_tie);
+        keep(k->reaches[bundle], wins, k->goal == FIND_ANY ? lanes_splat(-1) : found.fields[0]);
         keep(k->best.number[bundle], wins, number);
-        keep(k->best.u[bundle], wins, lanes_load(found.u));
-        keep(k->best.v[bundle], wins, lanes_load(found.v));
-        keep(k->best.facing[bundle], wins, lanes_load(found.facing));
-        keep(k->best.normal[0][bundle], wins, normal.x);
-        keep(k->best.normal[1][bundle], wins, normal.y);
-        keep(k->best.normal[2][bundle], wins, normal.z);
-
-        uint32_t edge_on = lanes_bits(lanes_less_equal(lanes_load(found.certainty), lanes_zero()));
-        if (STILL_UNLIKELY(edge_on))
-            cross_one_by_one(k, b, path, leaf, triangle, bundle, edge_on);
+        keep(k->best.facing[bundle], wins, found.fields[1]);
+        keep(k->best.u[bundle], wins, found.fields[2]);
+        keep(k->best.v[bundle], wins, found.fields[3]);
+        keep(k->best.front[0][bundle], wins, front.x);
+        keep(k->best.front[1][bundle], wins, front.y);
+        keep(k->best.front[2][bundle], wins, front.z);
+        if (STILL_UNLIKELY(found.edge_on))
+            cross_one_by_one(k, b, path, leaf, triangle, bundle, found.edge_on);
     }
-    lanes_store(k->bundle_reaches, fold_rows(k->reaches, true));
+    update_bundle_reaches(k);
 }
 
 /* The depth of a point at `reach`, a little more than rounding can make it. */
@@ -213,19 +183,21 @@ STILL_INLINE void report_crossings(packet *k, const shape_path *path, probe_goal
     const search s = k->tracer->search;
     const crossings *best = &k->best;
     for (size_t bundle = 0; bundle < BUNDLES; bundle++) {
+        surface_hit hits[LANE_COUNT];
+        float fronts[LANE_COUNT][4];
+        store_rows(
+            hits, (const lanes[4]){lanes_load(k->reaches[bundle]), lanes_load(best->facing[bundle]),
+                                   lanes_load(best->u[bundle]), lanes_load(best->v[bundle])});
+        store_rows(fronts, (const lanes[4]){lanes_load(best->front[0][bundle]),
+                                            lanes_load(best->front[1][bundle]),
+                                            lanes_load(best->front[2][bundle]), lanes_zero()});
         for (size_t lane = 0; lane < LANE_COUNT; lane++) {
             probe *p = &k->probes[bundle * LANE_COUNT + lane];
-            surface_hit hit = {k->reaches[bundle][lane], best->u[bundle][lane],
-                               best->v[bundle][lane], best->number[bundle][lane],
-                               best->facing[bundle][lane] > 0};
-            if (hit.number == INT32_MAX || hit.distance > p->reach)
+            if (best->number[bundle][lane] == INT32_MAX || hits[lane].distance > p->reach)
                 continue;
-            element found = surface_element(path, hit.number);
+            element found = surface_element(path, best->number[bundle][lane]);
             if (claim(&s, p, goal, &found))
-                report_surface(&s, p, goal, &found, hit,
-                               quad_make(best->normal[0][bundle][lane],
-                                         best->normal[1][bundle][lane],
-                                         best->normal[2][bundle][lane], 0));
+                report_surface(&s, p, goal, &found, &hits[lane], quad_load(fronts[lane]));
         }
     }
 }
@@ -284,7 +256,7 @@ static STILL_NOINLINE void try_one_by_one(packet *k, const beam *b, const body_r
             k->reaches[bundle][lowest_bit(rays)] = p->reach;
         }
     }
-    lanes_store(k->bundle_reaches, fold_rows(k->reaches, true));
+    update_bundle_reaches(k);
 }
 
 static void beam_walk_tier(packet *k, const beam *b, const scene_tier *tier)
@@ -311,21 +283,33 @@ static void beam_walk_tier(packet *k, const beam *b, const scene_tier *tier)
 /* Returns false unless the queries are valid, and agree in their origin and in what they ignore. */
 STILL_INLINE bool board(packet *k, beam *b, const batch *all, size_t first, probe_goal goal)
 {
-    uint32_t differences = 0;
-    quad strays = quad_splat(0);
-    for (size_t i = 0; i < BEAM_SIZE; i++) {
-        probe *p = &k->probes[i];
-        if (probe_from_batch(p, all, first + i, goal) != STILL_OK)
-            return false;
-        strays = quad_or(strays, quad_xor(quad_load(p->origin), quad_load(k->probes[0].origin)));
-        strays = quad_or(strays, quad_xor(quad_load(p->ignored), quad_load(k->probes[0].ignored)));
-        differences |= p->length == 0;
-        k->lengths[i / LANE_COUNT][i % LANE_COUNT] = p->length;
-        k->starts[i / LANE_COUNT][i % LANE_COUNT] = p->start;
+    still_status status = STILL_OK;
+    for (size_t i = 0; i < BEAM_SIZE; i += 2)
+        probes_from_batch((void *const[2]){&k->probes[i], &k->probes[i + 1]}, 2, goal, all,
+                          first + i, &status);
+
+    const probe *leader = &k->probes[0];
+    lanes strays = lanes_zero();
+    lanes shared = lanes_join(quad_load(leader->origin), quad_load(leader->ignored));
+    for (size_t bundle = 0; bundle < BUNDLES; bundle++) {
+        const void *probes[LANE_COUNT];
+        for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+            const probe *p = leader + bundle * LANE_COUNT + lane;
+            lanes own = lanes_join(quad_load(p->origin), quad_load(p->ignored));
+            strays = lanes_or(strays, lanes_xor(own, shared));
+            probes[lane] = p;
+        }
+        lanes fields[4];
+        lanes_gather_quads(probes, offsetof(probe, length), fields);
+        lanes_store(k->lengths[bundle], fields[0]);
+        lanes_store_doubles(&k->exact_lengths[bundle * LANE_COUNT], fields[0]);
+        lanes_store(k->starts[bundle], fields[2]);
+        lanes_store(k->reaches[bundle], fields[3]);
+        lanes_gather_quads(probes, offsetof(probe, direction), fields);
         for (int axis = 0; axis < 3; axis++)
-            b->directions[axis][i] = p->direction[axis];
+            lanes_store_doubles(&b->directions[axis][bundle * LANE_COUNT], fields[axis]);
     }
-    return !differences && quad_bits(quad_int_equal(strays, quad_splat(0))) == 0xf;
+    return status == STILL_OK && lanes_bits(lanes_int_equal(strays, lanes_zero())) == 0xff;
 }
 
 packet_result STILL_ISA_NAME(still_trace_packet)(tracer *t, const batch *all, size_t first)
@@ -341,7 +325,7 @@ packet_result STILL_ISA_NAME(still_trace_packet)(tracer *t, const batch *all, si
     k.goal = all->goal;
     k.boxes_left = MOST_BOXES;
     memset(&k.best, 0, sizeof k.best);
-    load_reaches(&k);
+    update_bundle_reaches(&k);
     for (uint32_t i = 0; i < t->search.scene->tier_count; i++)
         beam_walk_tier(&k, &world, &t->search.scene->tiers[i]);
     if (k.boxes_left <= 0)

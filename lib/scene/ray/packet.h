@@ -15,16 +15,22 @@ typedef struct batch {
     void *answers;
 } batch;
 
-/* `goal` is the batch's own, as a constant. */
-STILL_INLINE still_status probe_from_batch(probe *p, const batch *b, size_t index, probe_goal goal)
+/* Sets up `count` probes, one or two, from `index` on. `goal` is the batch's own, as a constant. */
+STILL_INLINE ray_pair probes_from_batch(void *const probes[2], int count, probe_goal goal,
+                                        const batch *b, size_t index, still_status *status)
 {
-    if (goal == FIND_ANY)
-        return probe_from_line(p, (const still_line *)b->queries + index, index,
-                               (bool *)b->answers + index);
-    p->goal = FIND_NEAREST;
-    p->answer.hit = (still_hit *)b->answers + index;
-    hit_clear(p->answer.hit);
-    return probe_from_ray(p, (const still_ray *)b->queries + index, index);
+    for (int i = 0; i < count; i++) {
+        probe *p = probes[i];
+        p->query = index + (size_t)i;
+        if (goal == FIND_NEAREST) {
+            p->answer.hit = (still_hit *)b->answers + index + i;
+            hit_clear(p->answer.hit);
+        }
+    }
+    if (goal == FIND_NEAREST)
+        return probes_from_rays(probes, count, goal, (const still_ray *)b->queries + index, status);
+    return probes_from_lines(probes, count, (const still_line *)b->queries + index,
+                             (bool *)b->answers + index, status);
 }
 
 /* Unless it is PACKET_DONE, the queries are still to be answered. */

@@ -6,6 +6,7 @@
 #include "lib/scene/ray/flight.h"
 
 /* Meeting a candidate twice changes nothing, so what the ray has found so far can stay. */
+#define PASS static STILL_NOINLINE
 static STILL_NOINLINE void finish_alone(flight *f, flyer *ray)
 {
     still_query_stats before = f->tracer.stats;
@@ -16,81 +17,230 @@ static STILL_NOINLINE void finish_alone(flight *f, flyer *ray)
     list_add(f, LIST_FREE, ray);
 }
 
-STILL_INLINE void pass_nodes(flight *f, probe_goal goal, bool along_axes)
+/* `heading` is NULL for the general test. */
+STILL_INLINE lanes flyer_test(const flyer *ray, probe_goal goal, const axis_heading *heading,
+                              lanes *entry)
+{
+    float start = goal == FIND_ANY ? 0 : ray->probe.start;
+    return heading ? axis_test(*heading, &ray->axis, &ray->slab, ray->target, start,
+                               ray->probe.reach, entry)
+                   : slab_test(&ray->slab, ray->target, start, ray->probe.reach, entry);
+}
+
+/* Two at a time, for the sort. An odd ray out is its own partner. */
+STILL_INLINE void push_in_order(flyer **rays, flyer **end, const axis_heading *heading)
+{
+    *end = end[-1];
+    for (; rays < end; rays += 2) {
+        lanes keys[2];
+        uint32_t counts[2];
+        tree_ref *tops[2];
+        for (int i = 0; i < 2; i++) {
+            lanes entry;
+            lanes touched = flyer_test(rays[i], FIND_NEAREST, heading, &entry);
+            keys[i] = child_keys(touched, entry);
+            counts[i] = count_bits(lanes_bits(touched));
+            tops[i] = rays[i]->top;
+        }
+        sort_two(&keys[0], &keys[1]);
+        for (int i = 0; i < 2; i++) {
+            flyer *ray = rays[i];
+            const tree_node *node = ray->target;
+            ray->top = tops[i] + counts[i];
+            push_sorted(tops[i], key_beside(tops[i]), node, keys[i]);
+        }
+    }
+}
+
+STILL_INLINE void pop_unless_full(flight *f, flyer *ray, tree_ref *top)
+{
+    if (STILL_LIKELY(top < ray->refs + FLIGHT_STACK_SIZE))
+        flyer_turn_to(f, ray, top - 1);
+    else
+        finish_alone(f, ray);
+}
+
+STILL_INLINE void step_nodes(flight *f, probe_goal goal, const axis_heading *heading)
 {
     flyer **rays = f->lists[TREE_NODE];
-    size_t count = list_take(f, TREE_NODE);
-    f->tracer.stats.nodes_visited += count;
-    for (size_t i = 0; i < count; i++) {
-        flyer *ray = rays[i];
-        size_t depth = ray->depth;
-        const tree_node *node = (const tree_node *)(ray->tree + ray->refs[depth]);
+    flyer **end = rays + list_take(f, TREE_NODE);
+    f->tracer.stats.nodes_visited += (size_t)(end - rays);
+    if (goal == FIND_NEAREST) {
+        push_in_order(rays, end, heading);
+        for (; rays < end; rays++)
+            pop_unless_full(f, *rays, (*rays)->top);
+        return;
+    }
+    for (; rays < end; rays++) {
+        flyer *ray = *rays;
         lanes entry;
-        lanes touched = box_ray_test(&ray->boxes, along_axes, node, &ray->probe, &entry);
-        depth += goal == FIND_ANY ? push_unordered(ray->refs + depth, node, lanes_bits(touched))
-                                  : push_nearest_last(ray->refs + depth, ray->keys + depth, node,
-                                                      touched, entry);
-        ray->depth = depth;
+        uint32_t touched = lanes_bits(flyer_test(ray, goal, heading, &entry));
+        tree_ref *top = ray->top;
+        top += push_unordered(top, ray->target, touched);
+        ray->top = top;
     }
-    for (size_t i = 0; i < count; i++) {
-        flyer *ray = rays[i];
-        if (STILL_UNLIKELY(ray->depth >= FLIGHT_STACK_SIZE))
-            finish_alone(f, ray);
-        else
-            flyer_pop(f, ray);
+    for (rays = f->lists[TREE_NODE]; rays < end; rays++) {
+        flyer *ray = *rays;
+        pop_unless_full(f, ray, ray->top);
     }
 }
 
-/* A ray with candidates left goes on to test one; any other pops. */
-STILL_INLINE void queue_after_leaf(flight *f, flyer *ray)
+/* Each axis has its own loop, in which the rows of a node are constants. */
+PASS void pass_nodes(flight *f, probe_goal goal)
 {
-    uint32_t waiting = ray->candidates != 0;
-    size_t depth = ray->depth - 1 + waiting;
-    tree_ref ref = ray->refs[depth];
-    const char *target = tree_at(ray->tree, ref);
-    ray->depth = depth;
-    list_add(f, tree_kind(ref) + waiting * (LIST_CANDIDATES - LEAF_TRIANGLES), ray);
-    for (size_t line = 0; line < 4; line++)
-        prefetch(target + line * CACHE_LINE);
+    if (!bearings_admitted(f->bearings)) {
+        step_nodes(f, goal, NULL);
+        return;
+    }
+    axis_heading heading = heading_of(f->bearings);
+    if (heading.along == 0)
+        step_nodes(f, goal, &(axis_heading){0, {1, 2}, heading.near_side});
+    else if (heading.along == 1)
+        step_nodes(f, goal, &(axis_heading){1, {0, 2}, heading.near_side});
+    else
+        step_nodes(f, goal, &(axis_heading){2, {0, 1}, heading.near_side});
 }
 
-STILL_INLINE void pass_triangles(flight *f)
+/* Rays that are done with their leaves, and rays that have candidates left in them. */
+typedef struct leaf_sorter {
+    flyer **done, **waiting;
+} leaf_sorter;
+
+STILL_INLINE void sort_after_leaf(leaf_sorter *sorter, flyer *ray, uint32_t candidates)
+{
+    ray->candidates = candidates;
+    *sorter->done = *sorter->waiting = ray;
+    size_t waits = (candidates + UINT8_MAX) >> LANE_COUNT; /* gcc makes a comparison a branch */
+    sorter->done += 1 - waits;
+    sorter->waiting += waits;
+}
+
+STILL_INLINE void pop_all(flight *f, flyer **rays, flyer **end)
+{
+    for (; rays < end; rays++)
+        flyer_pop(f, *rays);
+}
+
+PASS void pass_triangles(flight *f)
 {
     flyer **rays = f->lists[LEAF_TRIANGLES];
     size_t count = list_take(f, LEAF_TRIANGLES);
     f->tracer.stats.shapes_tested += count * TREE_WIDTH;
-    for (size_t i = 0; i < count; i++)
-        rays[i]->candidates = triangle_candidates(&rays[i]->triangles, flyer_target(rays[i]));
-    for (size_t i = 0; i < count; i++)
-        queue_after_leaf(f, rays[i]);
-}
-
-STILL_INLINE void pass_candidates(flight *f, probe_goal goal)
-{
-    flyer **rays = f->lists[LIST_CANDIDATES];
-    size_t count = list_take(f, LIST_CANDIDATES);
+    leaf_sorter sorter = {rays, f->ends[LIST_CANDIDATES]};
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        shape_path path = path_to_body(ray->surface);
-        uint32_t lane = lowest_bit(ray->candidates);
-        ray->candidates &= ray->candidates - 1;
-        try_triangle(&f->tracer.search, &ray->probe, goal, &path, &ray->triangles,
-                     flyer_target(ray), lane);
-        flyer_settle(ray, goal);
+        sort_after_leaf(&sorter, ray,
+                        triangle_candidates(&ray->triangles, ray->probe.reach, ray->target));
     }
-    for (size_t i = 0; i < count; i++)
-        queue_after_leaf(f, rays[i]);
+    f->ends[LIST_CANDIDATES] = sorter.waiting;
+    pop_all(f, rays, sorter.done);
 }
 
-STILL_INLINE void pass_cells(flight *f, probe_goal goal)
+/* Eight rays, each with one triangle. */
+typedef struct eight_candidates {
+    alignas(32) double points[5][3][LANE_COUNT]; /* the three corners, the origin, the direction */
+    double lengths[LANE_COUNT];
+} eight_candidates;
+
+STILL_INLINE void gather_candidate(eight_candidates *to, size_t i, const flyer *ray)
+{
+    const triangle_leaf *leaf = ray->target;
+    size_t lane = lowest_bit(ray->candidates);
+    for (int axis = 0; axis < 3; axis++) {
+        for (int corner = 0; corner < 3; corner++)
+            to->points[corner][axis][i] = corner_row(&ray->triangles, leaf, axis, corner)[lane];
+        to->points[3][axis][i] = ray->triangles.exact_origin[axis];
+        to->points[4][axis][i] = ray->triangles.exact_direction[axis];
+    }
+}
+
+STILL_INLINE void cross_candidates(const eight_candidates *restrict in, probe_goal goal,
+                                   eight_crossings *restrict out,
+                                   double fronts[restrict 3][LANE_COUNT])
+{
+#define POINT(k)                                                      \
+    {                                                                 \
+        in->points[k][0][i], in->points[k][1][i], in->points[k][2][i] \
+    }
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        crossing_store(out, i,
+                       cross_exactly((exact_triangle){POINT(0), POINT(1), POINT(2)},
+                                     (exact_ray){POINT(3), POINT(4)}, in->lengths[i], false));
+    for (size_t i = 0; goal != FIND_ANY && i < LANE_COUNT; i++) {
+        dvec3 front = triangle_front((exact_triangle){POINT(0), POINT(1), POINT(2)});
+        fronts[0][i] = front.x;
+        fronts[1][i] = front.y;
+        fronts[2][i] = front.z;
+    }
+#undef POINT
+}
+
+static STILL_NOINLINE void try_edge_on(flight *f, flyer *ray)
+{
+    shape_path path = flyer_path(ray);
+    if (!probe_ignores(&ray->probe, ray->surface))
+        try_triangle(&f->tracer.search, &ray->probe, ray->probe.goal, &path, &ray->triangles,
+                     ray->target, lowest_bit(ray->candidates));
+    flyer_settle(f, ray, ray->probe.goal);
+}
+
+PASS void pass_candidates(flight *f, probe_goal goal)
+{
+    flyer *rays[LANE_COUNT];
+    size_t count = list_take_eight(f, LIST_CANDIDATES, rays);
+    eight_candidates in;
+    lanes span[4];
+    lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.length), span);
+    lanes_store_doubles(in.lengths, span[0]);
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        gather_candidate(&in, i, rays[i]);
+
+    const search s = f->tracer.search;
+    eight_crossings exact;
+    double fronts[3][LANE_COUNT];
+    cross_candidates(&in, goal, &exact, fronts);
+    eight_surface_hits found = judge_crossings(&s, &exact, span[2], span[3]);
+    surface_hit hits[LANE_COUNT];
+    float front_rows[LANE_COUNT][4];
+    if (goal != FIND_ANY) {
+        store_rows(hits, found.fields);
+        store_rows(front_rows,
+                   (const lanes[4]){lanes_load_doubles(fronts[0]), lanes_load_doubles(fronts[1]),
+                                    lanes_load_doubles(fronts[2]), lanes_zero()});
+    }
+
+    uint32_t used = (1u << count) - 1;
+    for (uint32_t left = lanes_bits(found.counts) & used; left; left &= left - 1) {
+        size_t i = lowest_bit(left);
+        flyer *ray = rays[i];
+        shape_path path = flyer_path(ray);
+        const triangle_leaf *leaf = ray->target;
+        element triangle = surface_element(&path, leaf->number[lowest_bit(ray->candidates)]);
+        if (!probe_ignores(&ray->probe, ray->surface) && claim(&s, &ray->probe, goal, &triangle))
+            report_surface(&s, &ray->probe, goal, &triangle, &hits[i],
+                           front_in_world(quad_load(front_rows[i]), &ray->triangles, &path));
+        flyer_settle(f, ray, goal);
+    }
+    for (uint32_t left = found.edge_on & used; left; left &= left - 1)
+        try_edge_on(f, rays[lowest_bit(left)]);
+
+    leaf_sorter sorter = {rays, f->ends[LIST_CANDIDATES]};
+    for (size_t i = 0; i < count; i++)
+        sort_after_leaf(&sorter, rays[i], rays[i]->candidates & (rays[i]->candidates - 1));
+    f->ends[LIST_CANDIDATES] = sorter.waiting;
+    pop_all(f, rays, sorter.done);
+}
+
+PASS void pass_cells(flight *f, probe_goal goal)
 {
     flyer **rays = f->lists[LEAF_CELLS];
     size_t count = list_take(f, LEAF_CELLS);
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        shape_path path = path_to_body(ray->surface);
-        try_leaf(&f->tracer, &ray->probe, goal, &path, &ray->triangles, ray->refs[ray->depth]);
-        flyer_settle(ray, goal);
+        shape_path path = flyer_path(ray);
+        if (!probe_ignores(&ray->probe, ray->surface))
+            try_leaf(&f->tracer, &ray->probe, goal, &path, &ray->triangles, *ray->top);
+        flyer_settle(f, ray, goal);
         flyer_pop(f, ray);
     }
 }
@@ -109,11 +259,10 @@ STILL_INLINE void gather_pairs(eight_pairs *pairs, flyer *const *rays, size_t co
 {
     const void *probes[LANE_COUNT];
     for (size_t lane = 0; lane < LANE_COUNT; lane++) {
-        const flyer *ray = rays[lane < count ? lane : count - 1];
-        probes[lane] = &ray->probe;
-        pairs->records[lane] = flyer_target(ray);
+        probes[lane] = &rays[lane]->probe;
+        pairs->records[lane] = rays[lane]->target;
     }
-    pairs->used = count < LANE_COUNT ? (1u << count) - 1 : (1u << LANE_COUNT) - 1;
+    pairs->used = (1u << count) - 1;
 
     lanes v[4];
     lanes_gather_quads(probes, offsetof(probe, start_point), v);
@@ -128,14 +277,6 @@ STILL_INLINE void gather_pairs(eight_pairs *pairs, flyer *const *rays, size_t co
     pairs->poses.w = v[3];
     lanes_gather_quads(pairs->records, offsetof(placed_shape, size), v);
     pairs->size = (lanes3){v[0], v[1], v[2]};
-}
-
-/* Row i gets lane i of x, y, z and w. */
-STILL_INLINE void store_rows(float rows[LANE_COUNT][4], lanes3 v, lanes w)
-{
-    void *const places[LANE_COUNT] = {rows[0], rows[1], rows[2], rows[3],
-                                      rows[4], rows[5], rows[6], rows[7]};
-    lanes_scatter_quads(places, 0, (const lanes[4]){v.x, v.y, v.z, w});
 }
 
 /* Spheres, boxes and capsules share a list, so that it fills its eight lanes. */
@@ -156,11 +297,11 @@ STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const 
     float t[LANE_COUNT];
     lanes_store(t, lanes_select(is_box, boxes.t, rounds.t));
     float normals[LANE_COUNT][4];
-    if (goal != FIND_ANY)
-        store_rows(
-            normals,
-            lanes3_rotate(*axis, pairs.poses.w, lanes3_select(is_box, boxes.normal, rounds.normal)),
-            lanes_zero());
+    if (goal != FIND_ANY) {
+        lanes3 normal =
+            lanes3_rotate(*axis, pairs.poses.w, lanes3_select(is_box, boxes.normal, rounds.normal));
+        store_rows(normals, (const lanes[4]){normal.x, normal.y, normal.z, lanes_zero()});
+    }
 
     const search *s = &f->tracer.search;
     for (; found; found &= found - 1) {
@@ -169,7 +310,7 @@ STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const 
         shape_path path = path_to_body(pairs.records[lane]);
         if (probe_sees(s, p, path.record) && claim_solid(s, p, goal, &path, t[lane]))
             report_solid(s, p, goal, &path, t[lane], quad_load(normals[lane]));
-        flyer_settle(rays[lane], goal);
+        flyer_settle(f, rays[lane], goal);
     }
 }
 
@@ -210,81 +351,87 @@ STILL_INLINE void try_eight_hulls(flight *f, probe_goal goal, flyer *const *rays
         uint32_t lane = lowest_bit(found);
         report_hull(&f->tracer.search, &rays[lane]->probe, goal, pairs.records[lane],
                     entries[lane]);
-        flyer_settle(rays[lane], goal);
+        flyer_settle(f, rays[lane], goal);
     }
     for (uint32_t scaled = ~plain & pairs.used; scaled; scaled &= scaled - 1) {
         uint32_t lane = lowest_bit(scaled);
         try_other(&f->tracer, &rays[lane]->probe, pairs.records[lane]);
-        flyer_settle(rays[lane], goal);
+        flyer_settle(f, rays[lane], goal);
     }
 }
 
-STILL_INLINE void pass_solids(flight *f, probe_goal goal, uint32_t list)
+PASS void pass_solids(flight *f, probe_goal goal, uint32_t list)
 {
-    flyer **rays = f->lists[list];
-    size_t count = list_take(f, list);
+    flyer *rays[LANE_COUNT];
+    size_t count = list_take_eight(f, list, rays);
     f->tracer.stats.shapes_tested += count;
-    for (size_t i = 0; i < count; i += LANE_COUNT) {
-        if (list == LEAF_PRIMITIVE)
-            try_eight_primitives(f, goal, rays + i, count - i);
-        else
-            try_eight_hulls(f, goal, rays + i, count - i);
-    }
-    for (size_t i = 0; i < count; i++)
-        flyer_pop(f, rays[i]);
+    if (list == LEAF_PRIMITIVE)
+        try_eight_primitives(f, goal, rays, count);
+    else
+        try_eight_hulls(f, goal, rays, count);
+    pop_all(f, rays, rays + count);
 }
 
-STILL_INLINE void pass_instances(flight *f)
+STILL_INLINE void flyer_aim(flight *f, flyer *ray, ray_pair pair)
+{
+    lanes pad = pair_pad(pair);
+    slab_rays_aim((void *const[2]){&ray->slab}, 1, pair, pad);
+    axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pad);
+    f->bearings |= pair_bearings(pair);
+}
+
+PASS void pass_instances(flight *f)
 {
     flyer **rays = f->lists[LEAF_SURFACE];
     size_t count = list_take(f, LEAF_SURFACE);
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        const body_record *record = flyer_target(ray);
+        const body_record *record = ray->target;
         if (!probe_sees(&f->tracer.search, &ray->probe, record)) {
             flyer_pop(f, ray);
             continue;
         }
         exact_ray world = probe_exact_ray(&ray->probe);
         exact_ray local = exact_ray_into(&world, &record->placed);
-        aim_at_surface(&ray->boxes, &ray->triangles, &local, ray->probe.length);
+        ray_pair narrowed = narrow_to_pair(&local, ray->probe.length);
+        flyer_aim(f, ray, narrowed);
+        triangle_ray_aim(&ray->triangles, narrowed);
+        triangle_ray_refine(&ray->triangles, &local);
         ray->surface = record;
         ray->tree = record->placed.geometry->tree;
-        ray->refs[ray->depth] = LEAVE_INSTANCE;
-        ray->refs[ray->depth + 1] = record->placed.geometry->root;
-        ray->keys[ray->depth] = 0;
-        flyer_queue(f, ray, ray->depth + 1);
+        ray->is_aligned = is_only_moved(&record->placed);
+        ray->top[0] = TREE_END;
+        *key_beside(ray->top) = 0;
+        ray->top[1] = record->placed.geometry->root;
+        flyer_turn_to(f, ray, ray->top + 1);
+        f->has_branched = true;
     }
 }
 
-STILL_INLINE void pass_others(flight *f, probe_goal goal)
+PASS void pass_others(flight *f, probe_goal goal)
 {
     flyer **rays = f->lists[LEAF_OTHER];
     size_t count = list_take(f, LEAF_OTHER);
     for (size_t i = 0; i < count; i++) {
-        try_other(&f->tracer, &rays[i]->probe, flyer_target(rays[i]));
-        flyer_settle(rays[i], goal);
+        try_other(&f->tracer, &rays[i]->probe, rays[i]->target);
+        flyer_settle(f, rays[i], goal);
         flyer_pop(f, rays[i]);
     }
 }
 
-/* Puts a ray at the root of stop number `index`. The filter has passed a level already, but a ray
- * may ignore one by itself. */
-STILL_INLINE void begin_stop(flight *f, flyer *ray, uint32_t index)
+/* Puts a ray at the root of a stop. The caller adds it to the list of nodes. */
+STILL_INLINE void begin_stop(flyer *ray, const stop *next)
 {
-    const stop *next = &f->stops[index];
-    const probe *p = &ray->probe;
-    bool ignored = next->level &&
-                   (record_is(next->level, p->ignored[0]) | record_is(next->level, p->ignored[1]));
-    ray->stop = index;
+    ray->stop = next;
     ray->tree = next->tree;
+    ray->target = next->tree + next->root;
     ray->surface = next->level;
-    ray->refs[1] = next->root;
-    flyer_queue(f, ray, !ignored);
+    ray->is_aligned = true;
+    ray->top = ray->refs + 1;
 }
 
 /* Rays at the end of a tree leave their instance, go on to the next stop, or have finished. */
-STILL_INLINE void pass_ends(flight *f)
+PASS void pass_ends(flight *f)
 {
     flyer *leaving[FLIGHT_SIZE + 1];
     flyer *going_on[FLIGHT_SIZE + 1];
@@ -293,23 +440,31 @@ STILL_INLINE void pass_ends(flight *f)
     flyer **rays = f->lists[TREE_END];
     flyer **free_end = f->ends[LIST_FREE];
     size_t count = list_take(f, TREE_END);
+    if (!f->has_branched) {
+        for (size_t i = 0; i < count; i += 4)
+            memcpy(free_end + i, rays + i, 4 * sizeof *rays);
+        f->ends[LIST_FREE] = free_end + count;
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        bool leaves = ray->depth > 0;
-        bool finished = !leaves & (ray->stop + 1 >= f->stop_count);
+        bool leaves = ray->top > ray->refs;
+        bool last = ray->stop == f->last_stop;
         leaving[leaving_count] = going_on[going_on_count] = *free_end = ray;
         leaving_count += leaves;
-        going_on_count += !leaves & !finished;
-        free_end += finished;
+        going_on_count += !leaves & !last;
+        free_end += !leaves & last;
     }
     f->ends[LIST_FREE] = free_end;
 
-    for (size_t i = 0; i < going_on_count; i++)
-        begin_stop(f, going_on[i], going_on[i]->stop + 1);
+    for (size_t i = 0; i < going_on_count; i++) {
+        begin_stop(going_on[i], going_on[i]->stop + 1);
+        list_add(f, TREE_NODE, going_on[i]);
+    }
     for (size_t i = 0; i < leaving_count; i++) {
         flyer *ray = leaving[i];
-        box_ray_from_probe(&ray->boxes, &ray->probe);
-        ray->tree = f->stops[ray->stop].tree;
+        flyer_aim(f, ray, probe_as_pair(&ray->probe));
+        ray->tree = ray->stop->tree;
         flyer_pop(f, ray);
     }
 }

@@ -2,7 +2,8 @@
 #ifndef LIB_SCENE_RAY_PROBE_H
 #define LIB_SCENE_RAY_PROBE_H
 
-#include "index/lanes.h"
+#include "index/slab.h"
+#include "lib/scene/ray/check.h"
 #include "lib/scene/ray/hits.h"
 #include "lib/scene/ray/rays.h"
 #include "lib/shape/ray/exact_ray.h"
@@ -20,9 +21,9 @@ typedef struct probe {
     float origin[4];
     float direction[4]; /* the caller's, but for a power of two: triangles are tested with this */
     float length;       /* of `direction` */
+    probe_goal goal;
     float start;
     float reach; /* shrinks as hits are found; below `start` the search is over */
-    probe_goal goal;
     still_body ignored[2];
     size_t query;
     union {
@@ -43,111 +44,141 @@ STILL_INLINE exact_ray probe_exact_ray(const probe *p)
                        {p->direction[0], p->direction[1], p->direction[2]}};
 }
 
-/* Three floats, and zero. A fourth must be readable after them. */
-STILL_INLINE quad load_vec3(const still_vec3 *from)
+STILL_INLINE ray_pair probe_as_pair(const probe *p)
 {
-    static const uint32_t first_three[4] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, 0};
-    return quad_and(quad_load(from), quad_load(first_three));
+    return (ray_pair){lanes_twice(quad_load(p->origin)), lanes_twice(quad_load(p->direction)),
+                      lanes_splat(p->length)};
 }
 
-/* In every lane. */
-STILL_INLINE quad length_squared(quad a)
+/* Probes are set up two at a time, one in each half of the lanes. With a `count` of 1, both halves
+ * are the first. */
+STILL_INLINE lanes load_pair(const void *first, size_t stride, int count)
 {
-    a = quad_mul(a, a);
-    a = quad_add(a, quad_shuffle(a, a, 2, 3, 0, 1));
-    return quad_add(a, quad_shuffle(a, a, 1, 0, 3, 2));
+    return lanes_join(quad_load(first), quad_load((const char *)first + (count - 1) * stride));
 }
 
-/* False for NaN. */
-STILL_INLINE bool within_limit(quad a)
+/* Clears the last lane of each half, which loading three floats filled with their neighbour. */
+STILL_INLINE lanes only_xyz(lanes a)
 {
-    return quad_bits(quad_less_equal(quad_abs(a), quad_splat(STILL_MAX_COORDINATE))) == 0xf;
+    return lanes_blend(0x88, lanes_zero(), a);
 }
 
-/* Whether a length is far from where its square overflows or underflows, under any scale. */
-STILL_INLINE bool is_moderate(quad squared_length)
+/* In every lane of each half. */
+STILL_INLINE lanes lengths_squared(lanes a)
 {
-    return float_bits(quad_first(squared_length)) - float_bits(0x1p-40f) <=
-           float_bits(0x1p40f) - float_bits(0x1p-40f);
+    a = lanes_mul(a, a);
+    a = lanes_add(a, lanes_shuffle(a, a, 2, 3, 0, 1));
+    return lanes_add(a, lanes_shuffle(a, a, 1, 0, 3, 2));
 }
 
-/* Brings a finite direction near unit length by a power of two, which is exact, and returns the
- * factor that undoes it. */
-STILL_INLINE float moderate(quad *direction)
+/* A mask, clear for NaN. */
+STILL_INLINE lanes between(lanes low, lanes a, lanes high)
 {
-    int exponent;
-    (void)frexpf(quad_first(quad_greatest(quad_abs(*direction))), &exponent);
-    still_vec3 v = quad_to_vec3(*direction);
-    *direction =
-        quad_make(ldexpf(v.x, -exponent), ldexpf(v.y, -exponent), ldexpf(v.z, -exponent), 0);
-    return ldexpf(1, exponent);
+    return lanes_and(lanes_less_equal(low, a), lanes_less_equal(a, high));
 }
 
-STILL_INLINE void probe_place(probe *p, quad origin, quad direction, quad squared, float start)
+STILL_INLINE lanes within_limit(lanes a)
 {
-    quad length = quad_sqrt(squared);
-    quad unit = quad_div(direction, length);
-    quad_store(p->start_point, quad_add(origin, quad_mul(unit, quad_splat(start))));
-    quad_store(p->unit, unit);
-    quad_store(p->origin, origin);
-    quad_store(p->direction, direction);
-    p->length = quad_first(length);
-    p->start = start;
+    return lanes_less_equal(lanes_abs(a), lanes_splat(STILL_MAX_COORDINATE));
 }
 
-/* The caller sets the goal and the answer. */
-STILL_INLINE still_status probe_from_ray(probe *p, const still_ray *ray, size_t query)
+STILL_INLINE lanes is_moderate(lanes squared_length)
 {
-    quad origin = load_vec3(&ray->origin);
-    quad direction = load_vec3(&ray->direction);
-    quad squared = length_squared(direction);
-    bool usual = within_limit(origin) & is_moderate(squared) & !isnan(ray->reach) &
-                 (float_bits(ray->min_distance) <= float_bits(STILL_MAX_COORDINATE));
-    if (STILL_UNLIKELY(!usual)) {
-        still_status status = still_ray_check(ray, NULL);
-        if (status != STILL_OK)
-            return status;
-        if (!is_moderate(squared)) {
-            (void)moderate(&direction);
-            squared = length_squared(direction);
-        }
+    return between(lanes_splat(LEAST_MODERATE_SQUARE), squared_length,
+                   lanes_splat(1 / LEAST_MODERATE_SQUARE));
+}
+
+/* `span` has each start in lane 2 of its half, and each reach in lane 3. */
+STILL_INLINE void probes_place(void *const probes[2], int count, probe_goal goal, ray_pair pair,
+                               lanes span)
+{
+    lanes unit = lanes_div(pair.direction, pair.length);
+    lanes start = lanes_shuffle(span, span, 2, 2, 2, 2);
+    halves_store(probes, count, offsetof(probe, start_point),
+                 lanes_add(pair.origin, lanes_mul(unit, start)));
+    halves_store(probes, count, offsetof(probe, unit), unit);
+    halves_store(probes, count, offsetof(probe, origin), pair.origin);
+    halves_store(probes, count, offsetof(probe, direction), pair.direction);
+    lanes length_and_goal = lanes_blend(0x22, lanes_int_splat(goal), pair.length);
+    halves_store(probes, count, offsetof(probe, length), lanes_blend(0xcc, span, length_and_goal));
+}
+
+/* Sets up all of `count` probes but their query and answer. An invalid ray becomes one that finds
+ * nothing, and sets `status` unless that is set already. */
+STILL_INLINE ray_pair probes_from_rays(void *const probes[2], int count, probe_goal goal,
+                                       const still_ray *rays, still_status *status)
+{
+    /* The last two components of the direction, then min_distance and reach. */
+    const size_t tail = offsetof(still_ray, direction) + sizeof(float);
+    static const float least_tail[LANE_COUNT] = {-INFINITY, -INFINITY, 0, -INFINITY,
+                                                 -INFINITY, -INFINITY, 0, -INFINITY};
+    static const float greatest_tail[LANE_COUNT] = {
+        INFINITY, INFINITY, STILL_MAX_COORDINATE, INFINITY,
+        INFINITY, INFINITY, STILL_MAX_COORDINATE, INFINITY};
+
+    lanes origin = only_xyz(load_pair(&rays->origin, sizeof *rays, count));
+    lanes direction = only_xyz(load_pair(&rays->direction, sizeof *rays, count));
+    lanes span = load_pair((const char *)rays + tail, sizeof *rays, count);
+    lanes squared = lengths_squared(direction);
+    lanes usual = lanes_and(lanes_and(within_limit(origin), is_moderate(squared)),
+                            between(lanes_load(least_tail), span, lanes_load(greatest_tail)));
+    if (STILL_UNLIKELY(lanes_bits(usual) != 0xff)) {
+        still_ray tamed[2];
+        still_rays_tame(rays, count, tamed, status);
+        origin = only_xyz(load_pair(&tamed->origin, sizeof *rays, count));
+        direction = only_xyz(load_pair(&tamed->direction, sizeof *rays, count));
+        span = load_pair((const char *)tamed + tail, sizeof *rays, count);
+        squared = lengths_squared(direction);
     }
-    probe_place(p, origin, direction, squared, fabsf(ray->min_distance));
-    p->reach = float_min(ray->reach, FLT_MAX);
-    p->ignored[0] = p->ignored[1] = ray->ignore;
-    p->query = query;
-    return STILL_OK;
+
+    ray_pair pair = {origin, direction, lanes_sqrt(squared)};
+    probes_place(probes, count, goal, pair,
+                 lanes_min(lanes_add(span, lanes_zero()), lanes_splat(FLT_MAX))); /* never -0 */
+    for (int i = 0; i < count; i++) {
+        probe *p = probes[i];
+        p->ignored[0] = p->ignored[1] = rays[i].ignore;
+    }
+    return pair;
 }
 
-STILL_INLINE still_status probe_from_line(probe *p, const still_line *line, size_t query,
-                                          bool *visible)
+/* Sets up all of `count` probes but their query, and writes what a line is until it is blocked. */
+STILL_INLINE ray_pair probes_from_lines(void *const probes[2], int count, const still_line *lines,
+                                        bool *visible, still_status *status)
 {
-    quad from = load_vec3(&line->from);
-    quad to = load_vec3(&line->to);
-    *visible = within_limit(from) & within_limit(to);
-    if (STILL_UNLIKELY(!*visible))
-        return still_line_check(line, NULL);
-
-    quad direction = quad_sub(to, from);
-    quad squared = length_squared(direction);
-    float scale = 1;
-    if (STILL_UNLIKELY(!is_moderate(squared))) {
-        scale = moderate(&direction);
-        squared = length_squared(direction);
+    lanes from = only_xyz(load_pair(&lines->from, sizeof *lines, count));
+    lanes to = only_xyz(load_pair(&lines->to, sizeof *lines, count));
+    lanes direction = lanes_sub(to, from);
+    lanes squared = lengths_squared(direction);
+    lanes scale = lanes_splat(1);
+    for (int i = 0; i < count; i++) {
+        probe *p = probes[i];
+        p->ignored[0] = lines[i].viewer;
+        p->ignored[1] = lines[i].target;
+        p->answer.visible = &visible[i];
+        visible[i] = true;
     }
-    probe_place(p, from, direction, squared, 0);
+    lanes usual = lanes_and(lanes_and(within_limit(from), within_limit(to)), is_moderate(squared));
+    if (STILL_UNLIKELY(lanes_bits(usual) != 0xff)) {
+        tamed_line tamed[2];
+        still_lines_tame(lines, count, tamed, visible, status);
+        from = only_xyz(load_pair(&tamed->from, sizeof *tamed, count));
+        to = only_xyz(load_pair(&tamed->to, sizeof *tamed, count));
+        direction = load_pair(&tamed->direction, sizeof *tamed, count);
+        scale = lanes_shuffle(direction, direction, 3, 3, 3, 3);
+        direction = only_xyz(direction);
+        squared = lengths_squared(direction);
+    }
 
+    ray_pair pair = {from, direction, lanes_sqrt(squared)};
+    lanes length = lanes_mul(pair.length, scale);
+    lanes largest = halves_greatest(lanes_max(lanes_abs(from), lanes_abs(to)));
+    lanes four_ulps = lanes_mul(lanes_and(largest, lanes_splat(INFINITY)), lanes_splat(0x1p-21f));
     /* The smallest normal float makes the reach of a line of no length negative. */
-    quad largest = quad_greatest(quad_max(quad_abs(from), quad_abs(to)));
-    float four_ulps = quad_first(quad_and(largest, quad_splat(INFINITY))) * 0x1p-21f + FLT_MIN;
-    float length = p->length * scale;
-    p->reach = length - float_max(length * 1e-4f, four_ulps);
-    p->goal = FIND_ANY;
-    p->ignored[0] = line->viewer;
-    p->ignored[1] = line->target;
-    p->query = query;
-    p->answer.visible = visible;
-    return STILL_OK;
+    lanes untested = lanes_max(lanes_max(four_ulps, lanes_splat(FLT_MIN)),
+                               lanes_mul(length, lanes_splat(1e-4f)));
+    probes_place(probes, count, FIND_ANY, pair,
+                 lanes_blend(0x44, lanes_zero(), lanes_sub(length, untested)));
+    return pair;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* The ray queries over a scene. Pointers are not NULL; the rays themselves are checked here, where
- * that is nearly free, and an invalid one gets the status of ray_check or line_check. */
+ * that is nearly free, and an invalid one gets the status that check.h gives it. */
 #ifndef LIB_SCENE_RAY_RAYS_H
 #define LIB_SCENE_RAY_RAYS_H
 
@@ -7,9 +7,6 @@
 #include "lib/scene/search.h"
 
 #include <stillframe/ray.h>
-
-still_status still_ray_check(const still_ray *ray, still_error *error);
-still_status still_line_check(const still_line *line, still_error *error);
 
 /* `query` is the element's place in its batch. */
 typedef still_status cast_one_function(const search *s, const still_ray *ray, size_t query,

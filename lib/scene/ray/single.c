@@ -8,7 +8,7 @@ STILL_INLINE void walk_level(tracer *t, probe *p, probe_goal goal, const body_re
         return;
     shape_path path = path_to_body(level);
     triangle_ray triangles;
-    triangle_ray_from_probe(&triangles, p);
+    triangle_ray_aim(&triangles, probe_as_pair(p));
     walk_surface(t, p, goal, &path, boxes, &triangles);
 }
 
@@ -31,7 +31,7 @@ STILL_INLINE void walk_scene(tracer *t, probe *p, probe_goal goal)
 {
     const scene *in = t->search.scene;
     box_ray boxes;
-    box_ray_from_probe(&boxes, p);
+    box_ray_aim(&boxes, probe_as_pair(p));
     for (uint32_t i = 0; i < in->tier_count; i++) {
         const scene_tier *tier = &in->tiers[i];
         if (tier->level)
@@ -40,7 +40,7 @@ STILL_INLINE void walk_scene(tracer *t, probe *p, probe_goal goal)
             walk_tier(t, p, goal, tier, &boxes);
     }
     t->stats.admitted++;
-    t->stats.axis_admitted += boxes.along_axis;
+    t->stats.axis_admitted += bearings_admitted(boxes.bearings);
 }
 
 static STILL_NOINLINE void scan_scene(tracer *t, probe *p)
@@ -74,11 +74,12 @@ still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ra
                                             still_hit *hit)
 {
     probe p;
-    still_status status = probe_from_ray(&p, ray, query);
+    still_status status = STILL_OK;
+    probes_from_rays((void *const[2]){&p}, 1, FIND_NEAREST, ray, &status);
     hit_clear(hit);
     if (status != STILL_OK)
         return status;
-    p.goal = FIND_NEAREST;
+    p.query = query;
     p.answer.hit = hit;
     tracer t = {.search = *s};
     trace_scene(&t, &p, FIND_NEAREST);
@@ -90,7 +91,9 @@ still_status STILL_ISA_NAME(still_see_one)(const search *s, const still_line *li
                                            bool *visible)
 {
     probe p;
-    still_status status = probe_from_line(&p, line, query, visible);
+    still_status status = STILL_OK;
+    probes_from_lines((void *const[2]){&p}, 1, line, visible, &status);
+    p.query = query;
     if (status != STILL_OK)
         return status;
     tracer t = {.search = *s};
@@ -103,11 +106,12 @@ still_status STILL_ISA_NAME(still_cast_all)(const search *s, const still_ray *ra
                                             size_t capacity, size_t *written)
 {
     probe p;
-    still_status status = probe_from_ray(&p, ray, 0);
+    still_status status = STILL_OK;
+    probes_from_rays((void *const[2]){&p}, 1, FIND_ALL, ray, &status);
     if (status != STILL_OK)
         return status;
     hit_list list = {.hits = hits, .capacity = capacity};
-    p.goal = FIND_ALL;
+    p.query = 0;
     p.answer.list = &list;
     tracer t = {.search = *s};
     STILL_ISA_NAME(still_trace_scene)(&t, &p);

@@ -1,0 +1,28 @@
+/* Rays and lines that are invalid, or too long or short for the kernels as they are. */
+#ifndef LIB_SCENE_RAY_CHECK_H
+#define LIB_SCENE_RAY_CHECK_H
+
+#include <stillframe/ray.h>
+
+still_status still_ray_check(const still_ray *ray, still_error *error);
+still_status still_line_check(const still_line *line, still_error *error);
+
+/* A direction whose squared length lies between this and its inverse neither overflows nor
+ * underflows in a kernel, under any scale. */
+#define LEAST_MODERATE_SQUARE 0x1p-40f
+
+/* Copies `count` rays with moderate directions. An invalid one becomes one that finds nothing, and
+ * sets `status` unless that is set already. */
+void still_rays_tame(const still_ray *rays, int count, still_ray *tamed, still_status *status);
+
+typedef struct tamed_line {
+    still_vec3 from, to;
+    still_vec3 direction; /* moderate */
+    float scale;          /* times `direction` is to - from */
+} tamed_line;
+
+/* Likewise. An invalid line becomes one of no length that is not visible. */
+void still_lines_tame(const still_line *lines, int count, tamed_line *tamed, bool *visible,
+                      still_status *status);
+
+#endif
