@@ -1,3 +1,5 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for madvise */
+
 #include "index/base/memory.h"
 
 #include "index/base/error.h"
@@ -5,25 +7,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#include <malloc.h>
-#define aligned_alloc(alignment, size) _aligned_malloc(size, alignment)
-#define aligned_free _aligned_free
-#else
-#define aligned_free free
+#ifdef __linux__
+#include <sys/mman.h>
 #endif
 
+/* A walk through a large tree misses the TLB at almost every node, unless its pages are huge. */
+static void prefer_huge_pages(unsigned char *block, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page = (size_t)2 << 20;
+    size_t lead = (0 - (uintptr_t)block) % huge_page;
+    if (size >= lead + huge_page)
+        (void)madvise(block + lead, (size - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+#else
+    (void)block;
+    (void)size;
+#endif
+}
+
+/* Aligned by hand, with the shift in the byte before: Windows lacks aligned_alloc, and glibc's is
+ * several times slower than its malloc. */
 static void *heap_allocate(void *context, size_t size, size_t alignment)
 {
     (void)context;
-    return aligned_alloc(alignment, round_up(size, alignment));
+    unsigned char *block = malloc(size + alignment);
+    if (!block)
+        return NULL;
+    prefer_huge_pages(block, size);
+    size_t shift = alignment - ((uintptr_t)block & (alignment - 1));
+    block[shift - 1] = (unsigned char)shift;
+    return block + shift;
 }
 
 static void heap_release(void *context, void *memory, size_t size)
 {
     (void)context;
     (void)size;
-    aligned_free(memory);
+    unsigned char *aligned = memory;
+    free(aligned - aligned[-1]);
 }
 
 still_status still_allocator_adopt(const still_allocator *given, still_allocator *adopted,
