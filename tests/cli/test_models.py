@@ -179,6 +179,7 @@ BROKEN = {
     "instanced.gltf": (gltf(extensionsUsed=["EXT_mesh_gpu_instancing"]), "gpu_instancing"),
     "no-mesh.dae": (collada(body="").encode(), "no triangles"),
     "own-child.dae": (collada(body='<instance_node url="#n"/>').encode(), "own-child.dae: "),
+    "letter.dae": (collada().replace("<p>0", "<p>O").encode(), "a list of indices holds"),
     "bad-axes.fbx": (fbx(up=0), "axes make no sense"),
     "letter.txt": (b"Dear reader,\n", "not a recording, nor an OBJ"),
 }

@@ -43,6 +43,18 @@ static bool mend_stl(buffer *file, still_error *error)
                          "the size that a binary header states");
 }
 
+/* assimp fills all memory on a list of indices that holds anything else. */
+static bool check_collada(const buffer *file, still_error *error)
+{
+    for (const char *at = file->data; (at = strstr(at, "<p>"));) {
+        at += strlen("<p>");
+        at += strspn(at, "0123456789+- \t\r\n");
+        if (*at != '<')
+            return refuse(error, "it is cut short, or a list of indices holds \"%.12s\"", at);
+    }
+    return true;
+}
+
 static const char *extension_from_name(const char *path)
 {
     static const char *const known[] = {".obj", ".stl", ".ply", ".gltf", ".glb", ".fbx", ".dae"};
@@ -102,5 +114,7 @@ bool mend_model(const char *path, const void *bytes, size_t size, mended_model *
         return mend_ply(file, error);
     if (strcmp(format, ".gltf") == 0 || strcmp(format, ".glb") == 0)
         return mend_gltf(file, strcmp(format, ".glb") == 0, error);
+    if (strcmp(format, ".dae") == 0)
+        return check_collada(file, error);
     return strcmp(format, ".stl") != 0 || mend_stl(file, error);
 }
