@@ -126,7 +126,9 @@ static double ray_seconds(const recipe *r, mirror *m, size_t count, uint32_t fla
 static void time_captures(bench_run *run, const void *argument)
 {
     play p = begin(run, argument);
-    size_t ticks = p.setup->pattern == MIRRORED ? 10 : 1000;
+    static const size_t tick_counts[] = {
+        [NOTHING] = 100000, [SAME] = 10000, [MIRRORED] = 20, [ROTATING] = 1000, [REPLACED] = 1000};
+    size_t ticks = tick_counts[p.setup->pattern];
     capture_ticks(run, &p, 5);
     while (bench_next(run))
         capture_ticks(run, &p, ticks);

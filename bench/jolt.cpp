@@ -26,7 +26,7 @@
 
 #include "bench/engine.h"
 
-#include <cmath>
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -75,6 +75,26 @@ template <class Collector> struct Counter : Collector {
     }
     bool once;
     float count = 0;
+};
+
+// Finds the first touch or the deepest contact of each body, as Stillframe's lists do. Unlike
+// Jolt's own collector for that, it allocates nothing.
+template <class Collector> struct BestOfEach : Collector {
+    void AddHit(const typename Collector::ResultType &hit) override
+    {
+        this->UpdateEarlyOutFraction(
+            std::min(this->GetEarlyOutFraction(), hit.GetEarlyOutFraction()));
+        deepest = std::max(deepest, hit.mPenetrationDepth);
+        found = true;
+    }
+    void OnBodyEnd() override
+    {
+        count += found;
+        found = false;
+        this->ResetEarlyOutFraction();
+    }
+    bool found = false;
+    float count = 0, deepest = -1;
 };
 
 class World
@@ -268,7 +288,7 @@ class World
         settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
         settings.mUseShrunkenShapeAndConvexRadius = true;
         if (what == SWEEP_ALL) {
-            Counter<CastShapeCollector> all(true);
+            BestOfEach<CastShapeCollector> all;
             query().CastShape(moving, settings, at.GetTranslation(), all);
             return all.count;
         }
@@ -304,11 +324,10 @@ class World
             system.GetBroadPhaseQuery().CollideAABox({centre - half, centre + half}, all);
             return all.count;
         }
-        auto deepest = touch(shape, at, ClosestHitCollisionCollector<CollideShapeCollector>());
-        if (!deepest.HadHit())
-            return -1;
-        float depth = deepest.mHit.mPenetrationDepth;
-        return what == NEAREST ? std::max(q.reach - depth, 0.0f) : depth;
+        if (what == PENETRATION)
+            return touch(shape, at, BestOfEach<CollideShapeCollector>()).deepest;
+        auto nearest = touch(shape, at, ClosestHitCollisionCollector<CollideShapeCollector>());
+        return nearest.HadHit() ? std::max(q.reach - nearest.mHit.mPenetrationDepth, 0.0f) : -1;
     }
 
     const scene *source;
