@@ -51,6 +51,7 @@ typedef struct sweep {
     float obstacle_travel;
 
     double time;
+    float reach; /* how far it has moved by then, rounded up */
     uint32_t struck;
 } sweep;
 
@@ -90,6 +91,8 @@ static double advance(const sweep *w, const convex *a, const convex *b, convex_c
             return NO_IMPACT;
         if (contact.distance <= 1.2 * target)
             return time;
+        if (next > w->time) /* something else comes first */
+            return NO_IMPACT;
         time = next;
         convex moved_a = piece_at(a, &w->path, time),
                moved_b = piece_at(b, &w->obstacle_path, time);
@@ -146,6 +149,7 @@ static bool sweep_against_piece(void *context, const body_piece *found)
     double time = time_of_impact(w, &found->shape);
     if (time < w->time || (time == w->time && w->obstacle < w->struck)) {
         w->time = time;
+        w->reach = (float)(1.001 * time * dvec3_length(w->path.shift));
         w->struck = w->obstacle;
     }
     return true;
@@ -156,10 +160,15 @@ static bool sweep_piece(void *context, const body_piece *found)
     sweep *w = context;
     const mover *m = w->mover;
     w->piece = &found->shape;
-    float swing = still_swing_of(w->s, m->slot, w->path.turn) + w->obstacle_travel;
-    still_bounds box =
-        still_bounds_swept(still_piece_bounds(w->piece, CONTACT_MARGIN), m->shift, swing);
-    still_collider_pieces(slot_collider(w->s->world, w->obstacle), box, sweep_against_piece, w);
+    /* A straight sweep of the piece, grown by all the other motion, finds what it could meet. */
+    convex grown = found->shape;
+    double growth =
+        still_swing_of(w->s, m->slot, w->path.turn) + w->obstacle_travel + CONTACT_MARGIN;
+    grown.radius += growth;
+    grown.extent += growth;
+    dvec3 direction = dvec3_unit_or(w->path.shift, (dvec3){0, 1, 0});
+    STILL_ISA_PICK(still_pieces_near)
+    (world_record(w->s->world, w->obstacle), &grown, &direction, &w->reach, sweep_against_piece, w);
     return true;
 }
 
@@ -181,7 +190,8 @@ static void sweep_against_body(void *context, uint32_t slot)
     w->obstacle = slot;
     w->obstacle_path = path_of(other);
     w->obstacle_travel = travel_of(s, other);
-    still_collider_pieces(slot_collider(s->world, w->mover->slot), w->box, sweep_piece, w);
+    STILL_ISA_PICK(still_pieces_within)
+    (world_record(s->world, w->mover->slot), w->box, sweep_piece, w);
 }
 
 /* Adds what is left of the obstacle's move after `time`. */
@@ -206,7 +216,8 @@ static bool cut_short(const stepper *s, mover *m, bool fixed_only)
                .path = path_of(m),
                .liveliest = world->dynamics[m->slot].bullet ? STILL_DYNAMIC : STILL_KINEMATIC,
                .fixed_only = fixed_only,
-               .time = 1};
+               .time = 1,
+               .reach = 1.001f * vec3_length(m->shift)};
     w.box = still_bounds_swept(still_placed_tree_bounds(&world_record(world, m->slot)->placed),
                                m->shift, still_swing_of(s, m->slot, w.path.turn));
     STILL_ISA_PICK(still_broad_query)(s, w.box, sweep_against_body, &w);

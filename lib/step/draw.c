@@ -127,15 +127,15 @@ static uint32_t colour_of(const still_world *world, uint32_t slot)
 
 static void draw_body(pen *p, const still_world *world, uint32_t slot)
 {
-    collider body = slot_collider(world, slot);
-    still_bounds box = still_placed_bounds(body.placed);
+    const body_record *body = world_record(world, slot);
+    still_bounds box = still_placed_bounds(&body->placed);
     if (!bounds_touch(box, p->region))
         return;
     p->colour = colour_of(world, slot);
     if (p->desc->flags & STILL_DRAW_SHAPES) {
-        still_bounds all = still_placed_tree_bounds(body.placed);
+        still_bounds all = still_placed_tree_bounds(&body->placed);
         still_bounds shown = {vec3_max(all.min, p->region.min), vec3_min(all.max, p->region.max)};
-        still_collider_pieces(body, shown, draw_piece, p);
+        STILL_ISA_PICK(still_pieces_within)(body, shown, draw_piece, p);
     }
     if (p->desc->flags & STILL_DRAW_BOUNDS) {
         p->frame = affine_from_pose(bounds_centre(box), QUAT_IDENTITY);
@@ -143,9 +143,9 @@ static void draw_body(pen *p, const still_world *world, uint32_t slot)
         draw_cube(p);
     }
     if (p->desc->flags & STILL_DRAW_CENTRES && slot_is_dynamic(world, slot)) {
-        still_vec3 centre = still_mass_of(body.placed, body.material, 0).centre;
+        still_vec3 centre = still_mass_of(&body->placed, &body->material, 0).centre;
         p->frame =
-            affine_from_pose(pose_apply(placed_pose(body.placed), centre), body.placed->rotation);
+            affine_from_pose(pose_apply(placed_pose(&body->placed), centre), body->placed.rotation);
         for (int i = 0; i < 3; i++) {
             dvec3 tip = dvec3_scale(AFFINE_IDENTITY.axis[i], MARK_LENGTH);
             line(p, dvec3_negate(tip), tip);

@@ -39,7 +39,7 @@ void still_report_stop(stepper *s, uint32_t slot)
 }
 
 typedef struct overlap_test {
-    collider second;
+    const body_record *second;
     const convex *piece;
     bool found;
 } overlap_test;
@@ -55,19 +55,20 @@ static bool test_against_body(void *context, const body_piece *piece)
 {
     overlap_test *test = context;
     test->piece = &piece->shape;
-    still_collider_pieces(test->second, still_piece_bounds(test->piece, 0), test_piece, test);
+    const float limit = 0;
+    STILL_ISA_PICK(still_pieces_near)(test->second, test->piece, NULL, &limit, test_piece, test);
     return !test->found;
 }
 
 static void report_sensor(stepper *s, pair *p, bool moved)
 {
     bool was_inside = p->flags & PAIR_TOUCHING;
-    overlap_test test = {.second = slot_collider(s->world, p->slots[1]), .found = was_inside};
+    overlap_test test = {.second = world_record(s->world, p->slots[1]), .found = was_inside};
     if (moved) {
         test.found = false;
-        still_collider_pieces(slot_collider(s->world, p->slots[0]),
-                              still_placed_tree_bounds(test.second.placed), test_against_body,
-                              &test);
+        STILL_ISA_PICK(still_pieces_within)
+        (world_record(s->world, p->slots[0]), still_placed_tree_bounds(&test.second->placed),
+         test_against_body, &test);
     }
     if (test.found)
         report_pair(s, was_inside ? STILL_SENSOR_STAY : STILL_SENSOR_ENTER, p, 0);

@@ -5,4 +5,4 @@ sources += files(
   'collide/manifold.c', 'collide/patch.c', 'collide/pieces.c',
   'solve/joints.c', 'solve/solver.c',
 )
-kernels += files('broad_query.c', 'collide/face.c', 'solve/contacts.c')
+kernels += files('broad_query.c', 'collide/face.c', 'collide/near.c', 'solve/contacts.c')

@@ -19,8 +19,8 @@ static float thickness_of(const stepper *s, uint32_t slot)
 static void collide_pair(const stepper *s, pair *p)
 {
     uint32_t a = p->slots[0], b = p->slots[1];
-    collision c = {.a = slot_collider(s->world, a),
-                   .b = slot_collider(s->world, b),
+    collision c = {.a = world_record(s->world, a),
+                   .b = world_record(s->world, b),
                    .centre_a = slot_centre(s, a),
                    .centre_b = slot_centre(s, b),
                    .thickness = float_min(thickness_of(s, a), thickness_of(s, b)),

@@ -214,9 +214,9 @@ still_status still_world_get_mass(const still_world *world, still_body body, sti
     *mass = (still_mass){0};
     still_status status = still_world_check_body(world, body);
     if (status == STILL_OK) {
-        collider c = slot_collider(world, body.slot);
+        const body_record *record = world_record(world, body.slot);
         mass_properties all =
-            still_mass_of(c.placed, c.material, dynamics_of(world, body.slot).mass);
+            still_mass_of(&record->placed, &record->material, dynamics_of(world, body.slot).mass);
         *mass = (still_mass){all.mass, all.centre};
     }
     return status;

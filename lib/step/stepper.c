@@ -164,10 +164,11 @@ still_status still_rigid_need_mass(stepper *s, uint32_t slot)
     still_world *world = s->world;
     rigid *body = &s->rigids.at[slot];
     if (!(body->flags & RIGID_MASS_KNOWN)) {
-        collider c = slot_collider(world, slot);
-        body->mass = world->motions[slot] == STILL_STATIC
-                         ? (mass_properties){0}
-                         : still_mass_of(c.placed, c.material, world->dynamics[slot].mass);
+        const body_record *record = world_record(world, slot);
+        body->mass =
+            world->motions[slot] == STILL_STATIC
+                ? (mass_properties){0}
+                : still_mass_of(&record->placed, &record->material, world->dynamics[slot].mass);
         if (!slot_is_dynamic(world, slot)) {
             body->mass.outer_radius -= vec3_length(body->mass.centre);
             body->mass.centre = VEC3_ZERO; /* a kinematic body turns about its origin */

@@ -195,12 +195,6 @@ STILL_INLINE still_pose slot_pose(const still_world *world, uint32_t slot)
     return placed_pose(&world_record(world, slot)->placed);
 }
 
-STILL_INLINE collider slot_collider(const still_world *world, uint32_t slot)
-{
-    const body_record *record = world_record(world, slot);
-    return (collider){&record->placed, &record->material};
-}
-
 /* Static bodies turn about nothing, so their mass is never worked out and this is their origin. */
 STILL_INLINE still_vec3 slot_centre(const stepper *s, uint32_t slot)
 {

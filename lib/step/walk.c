@@ -34,11 +34,16 @@ typedef struct probe {
     const walker *w;
     convex shape;
     dvec3 direction;
-    double reach;
-    still_bounds box;
+    float reach; /* falls to the best distance so far */
     uint32_t slot;
     obstacle best;
 } probe;
+
+/* Ties go by the bits, so that the order in which pieces are met does not matter. */
+static bool comes_first(const obstacle *a, const obstacle *b)
+{
+    return a->distance != b->distance ? a->distance < b->distance : memcmp(a, b, sizeof *a) < 0;
+}
 
 static bool probe_piece(void *context, const body_piece *found)
 {
@@ -56,10 +61,12 @@ static bool probe_piece(void *context, const body_piece *found)
     }
     if (moves && dvec3_dot(contact.normal, p->direction) > GRAZING)
         return true;
-    float distance = (float)contact.distance;
-    if (distance < p->best.distance || (distance == p->best.distance && p->slot < p->best.slot))
-        p->best = (obstacle){p->slot, distance, dvec3_narrow(contact.point),
-                             dvec3_narrow(contact.normal)};
+    obstacle met = {p->slot, (float)contact.distance, dvec3_narrow(contact.point),
+                    dvec3_narrow(contact.normal)};
+    if (comes_first(&met, &p->best)) {
+        p->best = met;
+        p->reach = float_min(p->reach, float_max(met.distance, 0) * (1 + 2 * FLT_EPSILON));
+    }
     return true;
 }
 
@@ -72,7 +79,9 @@ static void probe_body(void *context, uint32_t slot)
         !still_filters_allow(s, p->w->c->slot, slot))
         return;
     p->slot = slot;
-    still_collider_pieces_in_order(slot_collider(s->world, slot), p->box, probe_piece, p);
+    const dvec3 *direction = dvec3_within(p->direction, 0) ? NULL : &p->direction;
+    STILL_ISA_PICK(still_pieces_near)
+    (world_record(s->world, slot), &p->shape, direction, &p->reach, probe_piece, p);
 }
 
 static obstacle look(const walker *w, still_vec3 direction, float reach)
@@ -85,9 +94,9 @@ static obstacle look(const walker *w, still_vec3 direction, float reach)
     p.shape.frame.origin = dvec3_add(p.shape.frame.origin, vec3_widen(w->position));
     still_bounds here = {vec3_add(w->bounds.min, w->position),
                          vec3_add(w->bounds.max, w->position)};
-    p.box = still_bounds_swept(here, vec3_scale(direction, reach),
-                               SKIN + tree_pad(bounds_largest_coordinate(here) + reach));
-    STILL_ISA_PICK(still_broad_query)(w->s, p.box, probe_body, &p);
+    still_bounds box = still_bounds_swept(here, vec3_scale(direction, reach),
+                                          SKIN + tree_pad(bounds_largest_coordinate(here) + reach));
+    STILL_ISA_PICK(still_broad_query)(w->s, box, probe_body, &p);
     return p.best;
 }
 
@@ -295,8 +304,7 @@ static void take_step(walker *w)
     float climb = vec3_dot(move, c->up);
     /* Between two steep slopes it can fall no farther, and must be able to jump out. */
     bool wedged = slide(w, move, FLYING) && climb < 0 &&
-                  vec3_dot(vec3_sub(w->position, before), c->up) > 0.01f * climb &&
-                  vec3_length(c->flight) < 0.1f * vec3_length(gain);
+                  vec3_dot(vec3_sub(w->position, before), c->up) > 0.01f * climb;
     c->flight = vec3_add(c->flight, inherited);
     find_ground(w, climb > 0, wedged);
 }

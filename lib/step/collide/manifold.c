@@ -20,7 +20,7 @@ typedef struct cluster_set {
 } cluster_set;
 
 typedef struct gathering {
-    collider second;
+    const body_record *second;
     dvec3 origin;
     float spacing;
     const body_piece *piece; /* of the first body */
@@ -113,8 +113,7 @@ static bool collide_with_body(void *context, const body_piece *piece)
     cluster_set *set = &g->of_piece;
     g->piece = piece;
     set->count = 0;
-    still_collider_pieces_in_order(g->second, still_piece_bounds(&piece->shape, CONTACT_MARGIN),
-                                   collide_with_piece, g);
+    still_pieces_in_order(g->second, &piece->shape, CONTACT_MARGIN, collide_with_piece, g);
     float tolerance = float_min(0.002f, g->spacing);
     for (uint32_t i = set->count; i-- > 0;) {
         bool hidden = false;
@@ -145,15 +144,16 @@ static void turn_round(patch *p)
 
 static uint32_t gather_clusters(collision *pair, float spacing, cluster found[MAX_MANIFOLDS])
 {
-    bool swapped = seam_rank(pair->a.placed) > seam_rank(pair->b.placed);
+    bool swapped = seam_rank(&pair->a->placed) > seam_rank(&pair->b->placed);
     cluster scratch[3 * MAX_MANIFOLDS];
     gathering g = {.second = swapped ? pair->a : pair->b,
                    .origin = vec3_widen(swapped ? pair->centre_b : pair->centre_a),
                    .spacing = spacing,
                    .of_piece = {0, 3 * MAX_MANIFOLDS, scratch},
                    .of_body = {0, MAX_MANIFOLDS, found}};
-    still_bounds near = bounds_grow(still_placed_tree_bounds(g.second.placed), CONTACT_MARGIN);
-    still_collider_pieces_in_order(swapped ? pair->b : pair->a, near, collide_with_body, &g);
+    convex middle = convex_point(g.second->placed.position);
+    float reach = still_placed_radius(&g.second->placed) + CONTACT_MARGIN;
+    still_pieces_in_order(swapped ? pair->b : pair->a, &middle, reach, collide_with_body, &g);
     for (uint32_t i = 0; swapped && i < g.of_body.count; i++)
         turn_round(&found[i].patch);
     pair->origin = swapped ? pair->centre_b : pair->centre_a;
@@ -166,13 +166,13 @@ static uint32_t gather_clusters(collision *pair, float spacing, cluster found[MA
 static uint32_t convex_cluster(collision *pair, float spacing, cluster *found)
 {
     convex a, b;
-    still_convex_from_placed(&a, pair->a.placed, NULL);
-    still_convex_from_placed(&b, pair->b.placed, NULL);
+    still_convex_from_placed(&a, &pair->a->placed, NULL);
+    still_convex_from_placed(&b, &pair->b->placed, NULL);
     pair->origin = a.extent <= b.extent ? pair->centre_a : pair->centre_b;
     found->patch.normal = pair->axis;
     pair->gap = still_collide(&a, &b, vec3_widen(pair->origin), spacing, &found->patch);
     pair->axis = found->patch.normal;
-    mix_materials(found, pair->a.material, pair->b.material);
+    mix_materials(found, &pair->a->material, &pair->b->material);
     return found->patch.count > 0;
 }
 
@@ -215,7 +215,7 @@ uint32_t still_manifolds_update(collision *pair, manifold *manifolds, uint32_t c
 {
     cluster found[MAX_MANIFOLDS];
     float spacing = 0.1f * pair->thickness;
-    uint32_t found_count = placed_is_convex(pair->a.placed) && placed_is_convex(pair->b.placed)
+    uint32_t found_count = placed_is_convex(&pair->a->placed) && placed_is_convex(&pair->b->placed)
                                ? convex_cluster(pair, spacing, found)
                                : gather_clusters(pair, spacing, found);
     if (found_count == 0)

@@ -31,7 +31,7 @@ typedef struct manifold {
 } manifold;
 
 typedef struct collision {
-    collider a, b;
+    const body_record *a, *b;
     still_vec3 centre_a, centre_b;
     float thickness;   /* the inner radius of the thinner body that can move */
     still_vec3 axis;   /* in and out: the last normal, or zero */

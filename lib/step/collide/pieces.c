@@ -53,37 +53,19 @@ static bool keep_if_early(void *context, const body_piece *found)
     return true;
 }
 
-void still_collider_pieces(collider body, still_bounds box, piece_visitor *visit, void *context)
+void still_pieces_in_order(const body_record *body, const convex *shape, float limit,
+                           piece_visitor *visit, void *context)
 {
-    const body_record record = {.placed = *body.placed, .material = *body.material};
-    STILL_ISA_PICK(still_pieces_within)(&record, box, visit, context);
-}
-
-void still_collider_pieces_in_order(collider body, still_bounds box, piece_visitor *visit,
-                                    void *context)
-{
-    const body_record record = {.placed = *body.placed, .material = *body.material};
     piece_round round;
     round.floor = (piece_key){0, 0};
     for (;;) {
         round.count = 0;
         round.has_more = false;
-        STILL_ISA_PICK(still_pieces_within)(&record, box, keep_if_early, &round);
+        STILL_ISA_PICK(still_pieces_near)(body, shape, NULL, &limit, keep_if_early, &round);
         for (uint32_t i = 0; i < round.count; i++)
             visit(context, &round.pieces[round.order[i].place]);
         if (!round.has_more)
             return;
         round.floor = round.order[ROUND_SIZE - 1].key;
     }
-}
-
-still_bounds still_piece_bounds(const convex *piece, float margin)
-{
-    convex_support_function *support = STILL_ISA_PICK(still_convex_support);
-    dvec3 low = {support(piece, (dvec3){-1, 0, 0}).x, support(piece, (dvec3){0, -1, 0}).y,
-                 support(piece, (dvec3){0, 0, -1}).z};
-    dvec3 high = {support(piece, (dvec3){1, 0, 0}).x, support(piece, (dvec3){0, 1, 0}).y,
-                  support(piece, (dvec3){0, 0, 1}).z};
-    still_bounds box = {dvec3_narrow(low), dvec3_narrow(high)};
-    return bounds_grow(box, margin + tree_pad(bounds_largest_coordinate(box)));
 }

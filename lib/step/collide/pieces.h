@@ -1,22 +1,18 @@
-/* The convex pieces of a body, in an order that no tree affects. */
+/* The convex pieces of a body that are near a shape. */
 #ifndef LIB_STEP_COLLIDE_PIECES_H
 #define LIB_STEP_COLLIDE_PIECES_H
 
 #include "lib/scene/volume/volume.h"
 
-typedef struct collider {
-    const placed_shape *placed;
-    const still_material *material;
-} collider;
+/* Visits at least each piece within `*limit` of the shape or, given a unit direction, that it
+ * touches within that distance along it. The visitor may lower the limit. The order is not fixed,
+ * and a triangle may come twice. */
+typedef void near_function(const body_record *body, const convex *shape, const dvec3 *direction,
+                           const float *limit, piece_visitor *visit, void *context);
+STILL_ISA_DECLARE(near_function, still_pieces_near);
 
-/* still_pieces_within. The material of a piece lasts only as long as the walk. */
-void still_collider_pieces(collider body, still_bounds box, piece_visitor *visit, void *context);
-
-/* The same, but each piece once, by rising part and triangle. The visitor's result is ignored. */
-void still_collider_pieces_in_order(collider body, still_bounds box, piece_visitor *visit,
-                                    void *context);
-
-/* Holds the piece and everything within `margin` of it. */
-still_bounds still_piece_bounds(const convex *piece, float margin);
+/* Visits each once, in an order that no tree affects. The visitor's result is ignored. */
+void still_pieces_in_order(const body_record *body, const convex *shape, float limit,
+                           piece_visitor *visit, void *context);
 
 #endif
