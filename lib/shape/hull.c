@@ -114,20 +114,19 @@ static bool reduce_exactly(cloud *left, const still_allocator *allocator,
     return reduced;
 }
 
-static const still_geometry *build(cloud *left, const still_allocator *allocator,
+static const still_geometry *build(cloud *left, small_hull *small, const still_allocator *allocator,
                                    still_error *error)
 {
-    small_hull small;
     for (;;) {
         uint32_t corner_count = 0;
         if (left->count <= SMALL_HULL_POINTS)
-            corner_count = STILL_ISA_PICK(still_small_hull)(left->points, left->count, &small);
+            corner_count = STILL_ISA_PICK(still_small_hull)(left->points, left->count, small);
         if (corner_count == left->count)
-            return still_hull_assemble(&small.draft, left->points, allocator, error);
+            return still_hull_assemble(&small->draft, left->points, allocator, error);
 
         const still_geometry *made = NULL;
         if (corner_count > 0) {
-            left->points = small.kept;
+            left->points = small->kept;
             left->count = corner_count;
         } else if (!reduce_exactly(left, allocator, &made, error)) {
             return made;
@@ -167,7 +166,8 @@ const still_geometry *still_hull_create(const still_hull_desc *desc, still_error
     }
 
     cloud left = {.points = desc->points, .count = (uint32_t)desc->point_count};
-    const still_geometry *made = build(&left, &allocator, error);
+    small_hull small;
+    const still_geometry *made = build(&left, &small, &allocator, error);
     still_deallocate(&allocator, left.owned, left.owned_count, sizeof *left.owned);
     return still_cache_keep(desc->cache, key, made, error);
 }

@@ -66,12 +66,13 @@ typedef struct waiting_lines {
 
 static void test_waiting(waiting_lines *w, matrix m)
 {
-    if (w->count == 0)
+    size_t count = w->count;
+    if (count == 0)
         return;
     bool visible[MOST_LINES];
-    (void)STILL_ISA_PICK(still_see_many)(&w->relay.search, w->lines, w->count, visible);
+    (void)STILL_ISA_PICK(still_see_many)(&w->relay.search, w->lines, count, visible);
     size_t row = 0;
-    for (size_t i = 0; i < w->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (w->pairs[i] - row * m.target_count >= m.target_count)
             row = w->pairs[i] / m.target_count;
         size_t j = w->pairs[i] - row * m.target_count;
@@ -105,8 +106,9 @@ static still_status fill_words(const search *s, void *data, size_t count)
 {
     const matrix m = *(const matrix *)data;
     waiting_lines w;
-    w.count = w.pairs[0] = 0;
+    w.pairs[0] = 0; /* or gcc takes the next line for a read of what is not yet set */
     still_relay_begin(&w.relay, s, w.pairs);
+    w.count = 0;
     for (size_t word = s->first_index, end = word + count; word < end;) {
         size_t row = word / m.row_words, row_start = row * m.row_words;
         bool ends_row = end - row_start >= m.row_words;

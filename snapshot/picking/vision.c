@@ -110,7 +110,7 @@ static double solid_angle(const aim *a)
 static dvec3 sample(const aim *a, uint32_t index, uint32_t count, double *weight)
 {
     const uint32_t golden = 0x9e3779b9; /* 2^32 over the golden ratio */
-    double along = (index + 0.5) / count, across = (index * golden + golden / 2) * 0x1p-32;
+    double along = (index + 0.5) / count, across = (double)((index + 1) * golden) * 0x1p-32;
     if (a->is_window) {
         dvec3 local = {a->left + a->width * along, a->bottom + a->height * across, 1};
         double cosine = 1 / dvec3_length(local);
@@ -147,7 +147,7 @@ static void tally_batch(const watcher *w, const lone_body *lone, const aim *a, u
                         uint32_t stride, tally *total)
 {
     still_ray rays[BATCH];
-    double weights[BATCH];
+    double weights[BATCH] = {0};
     size_t count = 0;
     for (uint32_t i = first; i < w->samples; i += stride, count++)
         rays[count] =

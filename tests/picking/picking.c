@@ -187,6 +187,25 @@ static void a_rectangle_between_the_parts_of_a_body_misses_it(void **state)
     }
 }
 
+/* A mesh at the origin, neither turned nor scaled, is kept apart from the trees. */
+static void a_level_is_picked_and_selected_like_any_body(void **state)
+{
+    yard *y = *state;
+    yard_add_sheet(y, 16, (still_vec3){1, 1, 1}, POSE_IDENTITY);
+    yard_capture(y);
+    still_camera camera = square_camera(200, false);
+    camera.position.z = 10;
+    still_hit hit;
+    assert_ok(still_pick(y->snapshot, &camera, 112, 100, 3, NULL, &hit));
+    assert_true(hit.found);
+    assert_near(hit.point.x, 1, 0.01);
+    still_selection around = {89, 89, 111, 111, STILL_SELECT_INSIDE};
+    still_match match;
+    size_t count;
+    assert_ok(still_select(y->snapshot, &camera, &around, NULL, &match, 1, &count));
+    assert_int_equal(count, 1);
+}
+
 static void only_visible_leaves_out_what_is_hidden(void **state)
 {
     yard *y = *state;
@@ -292,6 +311,7 @@ int main(void)
         yard_test(a_pick_finds_whatever_a_ray_within_its_tolerance_finds),
         yard_test(a_rectangle_meets_a_ball_and_not_its_box),
         yard_test(a_rectangle_between_the_parts_of_a_body_misses_it),
+        yard_test(a_level_is_picked_and_selected_like_any_body),
         yard_test(only_visible_leaves_out_what_is_hidden),
         yard_test(selections_nest_and_match_the_linear_scan),
         yard_test(a_long_list_keeps_the_lowest_slots),
