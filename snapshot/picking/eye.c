@@ -3,7 +3,7 @@
 
 enum {
     WORD_BITS = 64,
-    MOST_LINES = 256,
+    MOST_LINES = 192, /* what the stack has room for, beside the walk */
     /* Up to 512 lines, which repay waking a thread. */
     LEAST_WORDS = 8,
 };
@@ -106,7 +106,7 @@ static still_status fill_words(const search *s, void *data, size_t count)
 {
     const matrix m = *(const matrix *)data;
     waiting_lines w;
-    w.pairs[0] = 0; /* or gcc takes the next line for a read of what is not yet set */
+    memset(w.pairs, 0, sizeof w.pairs);
     still_relay_begin(&w.relay, s, w.pairs);
     w.count = 0;
     for (size_t word = s->first_index, end = word + count; word < end;) {

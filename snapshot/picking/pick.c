@@ -174,7 +174,7 @@ still_status still_pick_explain(const still_camera *camera, float x, float y, fl
                           "the tolerance is %g pixels, but must be from 0 to %d", tolerance,
                           STILL_MAX_PICK_TOLERANCE);
     still_ray ray = pixel_ray(camera, x, y);
-    return still_ray_check(&ray, error);
+    return still_ray_explain(&ray, NULL, error);
 }
 
 still_status still_pick(const still_snapshot *snapshot, const still_camera *camera, float x,

@@ -15,6 +15,7 @@ typedef struct survey {
     const still_snapshot *snapshot;
     still_body subject;
     uint32_t failures;
+    uintptr_t stack_top; /* where the asking began */
     /* The answers, with nothing that names the capture. */
     uint32_t slots[SIDE * SIDE];
     uint64_t picked, rows[SIDE];
@@ -42,6 +43,7 @@ static void *ask_everything(void *context)
         targets[i].point = (still_vec3){(float)i / 8 - 4, 0, -20};
     }
     still_hit hit;
+    s->stack_top = (uintptr_t)&hit;
     s->failures = still_render(s->snapshot, &camera, &filter, &(still_images){.slots = s->slots});
     s->failures |= still_pick(s->snapshot, &camera, 32, 26, 4, &filter, &hit);
     s->picked = hit.user;
@@ -89,7 +91,6 @@ static void views_and_interpolations_answer_as_captures_do(void **state)
         ask_everything(&surveys[i]);
         assert_true(surveys[i].failures == 0 && surveys[i].counts[4] == 2 &&
                     surveys[i].share > 0.9f);
-        surveys[i].snapshot = NULL;
         assert_true(memcmp(surveys[i].slots, surveys[0].slots, sizeof surveys->slots) == 0);
         assert_memory_equal(surveys[i].counts, surveys[0].counts, sizeof surveys->counts);
         assert_memory_equal(surveys[i].rows, surveys[0].rows, sizeof surveys->rows);
@@ -128,7 +129,7 @@ static void every_call_fits_64_kib_of_stack(void **state)
         size_t untouched = 0;
         while (stack[untouched] == 0xa5)
             untouched++;
-        assert_in_range(sizeof stack - untouched, 16 * 1024, 64 * 1024);
+        assert_in_range(s.stack_top - (uintptr_t)&stack[untouched], 16 * 1024, 64 * 1024);
         assert_true(s.failures == 0 && s.picked != 0);
         assert_near(s.share, 0.5, 0.05);
     }
