@@ -77,9 +77,10 @@ typedef struct buffer {
 /* Where up to `size` more bytes may be put, or NULL when out of memory. buffer_keep adds them. */
 STILL_INLINE uint8_t *buffer_room(buffer *b, uint64_t size)
 {
-    if (STILL_UNLIKELY(size > b->capacity - b->size) &&
-        (size > PTRDIFF_MAX - b->size ||
-         !still_reserve(b->allocator, &b->bytes, &b->capacity, b->size, b->size + (size_t)size, 1)))
+    /* One byte more, so that even no room is not at NULL. */
+    if (STILL_UNLIKELY(size >= b->capacity - b->size) &&
+        (size >= PTRDIFF_MAX - b->size || !still_reserve(b->allocator, &b->bytes, &b->capacity,
+                                                         b->size, b->size + (size_t)size + 1, 1)))
         return NULL;
     return b->bytes + b->size;
 }

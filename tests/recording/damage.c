@@ -262,7 +262,7 @@ static still_error judge(const tape *t)
 }
 
 #define BYTES(text) text, sizeof(text) - 1
-#define HUGE "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"
+#define ENDLESS "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"
 #define ZERO "\0\0\0\0"
 #define ONE "\0\0\x80\x3f"
 #define NOT_A_NUMBER "\0\0\xc0\x7f"
@@ -284,7 +284,7 @@ static const struct lie {
     {"DIFF", BYTES("\0\2\0"), "slot out of range"},
     {"DIFF", BYTES("\0\1\0"), "slot out of range"},
     {"DIFF", BYTES("\0\xfe\xff\xff\xff\x0f\0"), "slot out of range"},
-    {"DIFF", BYTES("\0" HUGE), "out of range"},
+    {"DIFF", BYTES("\0" ENDLESS), "out of range"},
     {"DIFF", BYTES("\0\0\x80\1"), "out of range"},
     {"DIFF", BYTES("\0\0\1\0\3\0"), "neither alive nor freed"},
     {"DIFF", BYTES("\0\0\1\1\2\0"), "neither alive nor freed"},
@@ -302,7 +302,7 @@ static const struct lie {
     {"GEOM", BYTES("\7" TRIANGLE "\1" ZERO "\1\0\0\0\2\0\0\0\0\0\0\0\0\0"), "bytes to spare"},
     {"GEOM", BYTES("\7" TRIANGLE "\1" ZERO "\1\0\0\0\3\0\0\0\0\0\0\0\0"), "vertex 3"},
     {"GEOM", BYTES("\7" TRIANGLE "\1" ZERO ZERO ZERO "\0\0\0\1" UNTURNED "\0"), "do not fit"},
-    {"GEOM", BYTES("\6" HUGE), "count that its size cannot hold"},
+    {"GEOM", BYTES("\6" ENDLESS), "count that its size cannot hold"},
     {"GEOM", BYTES("\6\x80\x80\x80\x08" ONE ONE ONE), "count that its size cannot hold"},
     {"GEOM", BYTES("\6\xff\xff\xff\xff\xff\xff\xff\xff\xff\x02"), "out of range"},
     {"GEOM", BYTES("\6\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\0"), "out of range"},
@@ -314,7 +314,7 @@ static const struct lie {
      "does not come before it"},
     {"NAME", BYTES("\1\2ab"), ""},
     {"NAME", BYTES("\1\3ab"), "ends too soon"},
-    {"NAME", BYTES("\1" HUGE), "out of range"},
+    {"NAME", BYTES("\1" ENDLESS), "out of range"},
     {"note", BYTES("from a later library"), ""},
     {"NO\nE", BYTES(""), "(NO?E at byte 16) is of a kind that this library does not know"},
 };

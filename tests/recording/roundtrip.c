@@ -161,8 +161,8 @@ static void names_may_be_empty_or_as_long_as_the_limit(void **state)
     tape t = tape_empty();
     still_recorder *recorder = tape_record(&t);
     assert_status(still_recorder_set_name(recorder, 1, name, NULL), STILL_OVER_LIMIT);
-    assert_ok(still_recorder_set_name(recorder, 2, name + 1, NULL));
     assert_ok(still_recorder_set_name(recorder, 3, "", NULL));
+    assert_ok(still_recorder_set_name(recorder, 2, name + 1, NULL));
     assert_ok(still_recorder_close(recorder, NULL));
 
     still_recording *recording = tape_open(&t);
