@@ -76,7 +76,8 @@ def test_signatures_match():
 
 
 def test_constants_match():
-    prefixes = {"ShapeKind": "SHAPE_", "Lock": "LOCK_", "Depth": "DEPTH_", "Select": "SELECT_"}
+    prefixes = {"ShapeKind": "SHAPE_", "Lock": "LOCK_", "Depth": "DEPTH_", "Select": "SELECT_",
+                "Edit": "EDIT_"}
     groups = [kind for kind in vars(_enums).values() if isinstance(kind, type)]
     claims = [f"STILL_{prefixes.get(group.__name__, '')}{member.name} == {member.value}"
               for group in groups for member in group]

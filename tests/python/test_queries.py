@@ -109,6 +109,7 @@ def test_filters_choose_bodies(row):
     assert first() == first(linear_scan=True) == 100
     assert first(include_sensors=True) == 1
     assert first(layers=4 | 8) == first(exclude_layers=3) == first(ignore=bodies[:2]) == 102
+    assert first(ignore=(bodies[0], bodies[1])) == 102 and first(ignore=()) == 100
     assert first(accept=lambda candidate: candidate.user == 103) == 103
     assert list(snapshot.raycast((-5, 0, 0), ALONG, ignore=bodies[:2]).user) == [101, 100]
     assert snapshot.sight((0, 0, 0), (10, 0, 0), viewer=bodies[0], target=bodies[1])

@@ -126,6 +126,21 @@ def test_edits_reach_the_next_capture_and_not_the_last(row):
     assert sf.World(before).capture().hash() == before.hash() != world.capture().hash()
 
 
+def test_an_edit_takes_one_value_or_one_for_each_body(row):
+    world, bodies, _ = row
+    for edit in (lambda: world.set_layers(bodies[0], [1, 2]),
+                 lambda: world.set_layers(bodies, [1, 2]),
+                 lambda: world.set_poses(bodies[0], np.zeros((2, 3))),
+                 lambda: world.set_poses(bodies, np.zeros((2, 3)), (0, 0, 0, 1))):
+        with pytest.raises(ValueError, match="shapes do not match"):
+            edit()
+    world.remove(bodies[:0])
+    world.set_poses(bodies[:0], (0, 0, 0))
+    with pytest.raises(sf.Error, match="body 0") as refused:
+        world.apply_impulse(bodies, (1, 0, 0))
+    assert refused.value.status == sf.Status.WRONG_MOTION
+
+
 def test_interpolation_blends_positions(row):
     world, bodies, before = row
     world.set_poses(bodies[0], (0, 8, 0))

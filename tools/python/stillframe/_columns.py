@@ -44,6 +44,8 @@ def checked(values: Any, dtype: "np.dtype[Any]", name: str) -> Array:
         if isinstance(values, int) or isinstance(values, list) and any(
                 isinstance(value, (int, float)) for value in values[:1]):
             raise TypeError(f"{name} must be tuples of {dtype.names}, not plain numbers")
+        if isinstance(values, tuple) and all(isinstance(v, (tuple, np.void)) for v in values):
+            values = list(values)  # NumPy would take it for the fields of one element
         return np.asarray(values, dtype)
     if dtype.kind in "iu":
         return _integers(values, dtype, name)
@@ -91,8 +93,10 @@ def _field(array: Array, path: str) -> Array:
 class Columns:
     """Fields of a C structure, given as arrays that broadcast against each other."""
 
-    def __init__(self, template: ctypes.Structure, **columns: Column | None) -> None:
-        """Each keyword is the caller's name for a column. Other fields are the template's."""
+    def __init__(self, template: ctypes.Structure, shape: tuple[int, ...] = (), /,
+                 **columns: Column | None) -> None:
+        """Each keyword is the caller's name for a column. Other fields are the template's. The
+        columns broadcast against ``shape`` too."""
         self.kind = type(template)
         self._template: Array = np.frombuffer(bytearray(template), dtype_of(self.kind))
         given = []
@@ -104,9 +108,10 @@ class Columns:
                 array = checked(values, np.dtype((field.dtype, tail)), name)
                 given.append((name, path, array, array.shape[:array.ndim - len(tail)], tail))
         try:
-            self.shape = np.broadcast_shapes((1,), *(head for _, _, _, head, _ in given))
+            self.shape = np.broadcast_shapes((1,), shape, *(head for _, _, _, head, _ in given))
         except ValueError:
             shapes = ", ".join(f"{name} {array.shape}" for name, _, array, _, _ in given)
+            shapes += f", for {shape} elements" if shape else ""
             raise failure(Status.INVALID_ARGUMENT, f"the shapes do not match: {shapes}") from None
         self.count = math.prod(self.shape)
 

@@ -92,3 +92,16 @@ class Select(enum.IntEnum):
 
     INSIDE = 1
     VISIBLE = 2
+
+
+class Edit(enum.IntEnum):
+    """The edits that the package's own loop makes."""
+
+    REMOVE = 0
+    SHAPE = 1
+    MATERIAL = 2
+    LAYERS = 3
+    ENABLED = 4
+    MOTION = 5
+    VELOCITY = 6
+    IMPULSE = 7

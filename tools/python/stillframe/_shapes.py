@@ -70,33 +70,33 @@ def native_shapes(shapes: Sequence[Shape]) -> Array:
     return np.frombuffer(joined, c.dtype_of(c.still_shape))
 
 
-def _primitive(kind: ShapeKind, size: ArrayLike) -> Shape:
-    return Shape(c.still_shape(kind, one(size, c.still_vec3, "the size")))
+def _round(kind: ShapeKind, radius: float, half_height: float) -> Shape:
+    return Shape(c.still_shape(kind, c.still_vec3(radius, half_height, 0)))
 
 
 def sphere(radius: float) -> Shape:
     """A ball about the local origin."""
-    return _primitive(ShapeKind.SPHERE, (radius, 0, 0))
+    return _round(ShapeKind.SPHERE, radius, 0)
 
 
 def box(half_extents: ArrayLike) -> Shape:
     """A box about the local origin."""
-    return _primitive(ShapeKind.BOX, half_extents)
+    return Shape(c.still_shape(ShapeKind.BOX, one(half_extents, c.still_vec3, "half_extents")))
 
 
 def capsule(radius: float, half_height: float) -> Shape:
     """Along local y. ``half_height`` excludes the caps."""
-    return _primitive(ShapeKind.CAPSULE, (radius, half_height, 0))
+    return _round(ShapeKind.CAPSULE, radius, half_height)
 
 
 def cylinder(radius: float, half_height: float) -> Shape:
     """Along local y."""
-    return _primitive(ShapeKind.CYLINDER, (radius, half_height, 0))
+    return _round(ShapeKind.CYLINDER, radius, half_height)
 
 
 def cone(radius: float, half_height: float) -> Shape:
     """Along local y, with its apex at ``+half_height``."""
-    return _primitive(ShapeKind.CONE, (radius, half_height, 0))
+    return _round(ShapeKind.CONE, radius, half_height)
 
 
 def _build(kind: ShapeKind, create: Callable[..., int], desc: ctypes.Structure) -> Shape:

@@ -100,6 +100,12 @@ class still_body_desc(Structure):
                 *_named(c_uint32, "locks ignore_layers group"), ("bullet", c_bool)]
 
 
+class still_python_edit(Structure):
+    _fields_ = [("kind", c_int), ("body", still_body), ("shape", still_shape),
+                ("material", still_material), ("layers", c_uint32), ("enabled", c_bool),
+                ("motion", c_int), *_named(still_vec3, "linear angular impulse")]
+
+
 class still_body_info(Structure):
     _fields_ = [("owner", still_owner), ("user", c_uint64), ("pose", still_pose),
                 ("shape", still_shape), ("bounds", still_bounds), ("material", still_material),

@@ -2,30 +2,26 @@
 
 import ctypes
 import threading
-from typing import Any, Callable, Sequence
+from typing import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
-from ._columns import Columns, one, optional, packed, structures
-from ._enums import Motion, Status
+from ._columns import Columns, one, optional, packed
+from ._enums import Edit, Motion, Status
 from ._errors import Error, failure
 from ._native import Owned, call, lib
 from ._results import States
-from ._shapes import Shape, native_shape, native_shapes
+from ._shapes import Shape, native_shapes
 from ._snapshot import Snapshot, native_snapshot, own_snapshot
 from ._types import BODY, Array, dtype_of
 
 
-def _spread(values: Any, kind: Any, name: str, bodies: Array) -> Array:
-    """A flat array of a C type, with one of ``values`` for each body."""
-    array, tail = packed(values, kind, name), dtype_of(kind).shape
-    try:
-        return np.broadcast_to(array, (bodies.shape or (1,)) + tail).reshape(bodies.size, *tail)
-    except ValueError:
-        raise failure(Status.INVALID_ARGUMENT, f"the shapes do not match: bodies {bodies.shape}, "
-                      f"{name} {array.shape}") from None
+def _expect_one_each(values: Columns, bodies: Array) -> None:
+    if values.shape != np.atleast_1d(bodies).shape:
+        raise failure(Status.INVALID_ARGUMENT,
+                      f"the shapes do not match: bodies {bodies.shape}, values {values.shape}")
 
 
 class World:
@@ -118,55 +114,52 @@ class World:
                 now = self.get(handles)
                 positions = now.position if positions is None else positions
                 rotations = now.rotation if rotations is None else rotations
-            poses = Columns(
-                c.still_pose(),
-                positions=("position", _spread(positions, c.still_vec3, "positions", handles)),
-                rotations=("rotation", _spread(rotations, c.still_quat, "rotations", handles)))
+            poses = Columns(c.still_pose(), handles.shape, positions=("position", positions),
+                            rotations=("rotation", rotations))
+            _expect_one_each(poses, handles)
             self._call_for_all(lib.still_world_set_poses, handles, poses.all())
 
-    def _edit_each(self, function: Callable[..., int], bodies: ArrayLike,
-                   **arguments: tuple[Any, Any]) -> None:
-        """Each keyword is a parameter's C type and its values. It stops at the first failure."""
-        handles = packed(bodies, c.still_body, "bodies")
-        given = {"bodies": (c.still_body, handles), **arguments}
-        columns = [structures(_spread(values, kind, name, handles).copy(), kind)
-                   for name, (kind, values) in given.items()]
+    def _edit(self, kind: Edit, bodies: ArrayLike, **fields: ArrayLike) -> None:
+        """It stops at the first failure."""
+        edits = Columns(c.still_python_edit(kind), bodies=("body", bodies),
+                        **{name: (name, values) for name, values in fields.items()})
+        _expect_one_each(edits, packed(bodies, c.still_body, "bodies"))
+        failed = ctypes.c_size_t()
         with self._lock:
-            for index, row in enumerate(zip(*columns)):
-                status = function(self._handle, *row)
+            for first, block in edits.blocks():
+                status = lib.still_python_edit_bodies(self._handle, block.ctypes.data, len(block),
+                                                      failed)
                 if status != Status.OK:
-                    raise self._failure(status, f"body {index}")
+                    raise self._failure(status, f"body {edits.place(first + failed.value)}")
 
     def remove(self, bodies: ArrayLike) -> None:
         """Snapshots that hold them are not changed."""
-        self._edit_each(lib.still_world_remove, bodies)
+        self._edit(Edit.REMOVE, bodies)
 
     def set_shape(self, bodies: ArrayLike, shape: Shape) -> None:
-        native = native_shape(shape)
-        self._edit_each(lambda *body: int(lib.still_world_set_shape(*body, native)), bodies)
+        self._edit(Edit.SHAPE, bodies, shape=native_shapes([shape]))
 
     def set_material(self, bodies: ArrayLike, material: ArrayLike) -> None:
-        self._edit_each(lib.still_world_set_material, bodies, material=(c.still_material, material))
+        self._edit(Edit.MATERIAL, bodies, material=material)
 
     def set_layers(self, bodies: ArrayLike, layers: ArrayLike) -> None:
-        self._edit_each(lib.still_world_set_layers, bodies, layers=(ctypes.c_uint32, layers))
+        self._edit(Edit.LAYERS, bodies, layers=layers)
 
     def set_enabled(self, bodies: ArrayLike, enabled: ArrayLike) -> None:
         """A disabled body keeps its handle, but no query or step sees it."""
-        self._edit_each(lib.still_world_set_enabled, bodies, enabled=(ctypes.c_bool, enabled))
+        self._edit(Edit.ENABLED, bodies, enabled=enabled)
 
     def set_motion(self, bodies: ArrayLike, motion: ArrayLike) -> None:
-        self._edit_each(lib.still_world_set_motion, bodies, motion=(ctypes.c_int, motion))
+        self._edit(Edit.MOTION, bodies, motion=motion)
 
     def set_velocity(self, bodies: ArrayLike, linear: ArrayLike,
                      angular: ArrayLike = (0, 0, 0)) -> None:
         """In m/s and rad/s, in world space."""
-        self._edit_each(lib.still_world_set_velocity, bodies, linear=(c.still_vec3, linear),
-                        angular=(c.still_vec3, angular))
+        self._edit(Edit.VELOCITY, bodies, linear=linear, angular=angular)
 
     def apply_impulse(self, bodies: ArrayLike, impulse: ArrayLike) -> None:
         """In N s, at the centre of mass of dynamic bodies."""
-        self._edit_each(lib.still_world_apply_impulse, bodies, impulse=(c.still_vec3, impulse))
+        self._edit(Edit.IMPULSE, bodies, impulse=impulse)
 
     def set_stamp(self, tick: int, time: float) -> None:
         """What the next capture is stamped with, for a world that mirrors another engine."""

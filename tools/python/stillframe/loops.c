@@ -23,6 +23,39 @@ still_status still_python_get_bodies(const still_world *world, const still_body 
     return STILL_OK;
 }
 
+static still_status apply(still_world *world, const still_python_edit *edit)
+{
+    switch (edit->kind) {
+    case STILL_EDIT_REMOVE:
+        return still_world_remove(world, edit->body);
+    case STILL_EDIT_SHAPE:
+        return still_world_set_shape(world, edit->body, edit->shape);
+    case STILL_EDIT_MATERIAL:
+        return still_world_set_material(world, edit->body, edit->material);
+    case STILL_EDIT_LAYERS:
+        return still_world_set_layers(world, edit->body, edit->layers);
+    case STILL_EDIT_ENABLED:
+        return still_world_set_enabled(world, edit->body, edit->enabled);
+    case STILL_EDIT_MOTION:
+        return still_world_set_motion(world, edit->body, edit->motion);
+    case STILL_EDIT_VELOCITY:
+        return still_world_set_velocity(world, edit->body, edit->linear, edit->angular);
+    default:
+        return still_world_apply_impulse(world, edit->body, edit->impulse);
+    }
+}
+
+still_status still_python_edit_bodies(still_world *world, const still_python_edit *edits,
+                                      size_t count, size_t *failed)
+{
+    for (*failed = 0; *failed < count; ++*failed) {
+        still_status status = apply(world, &edits[*failed]);
+        if (status != STILL_OK)
+            return status;
+    }
+    return STILL_OK;
+}
+
 void still_python_read_bodies(const still_snapshot *snapshot, const still_owner *owners,
                               size_t count, still_body_info *infos)
 {

@@ -12,6 +12,32 @@ STILL_API still_status still_python_get_bodies(const still_world *world, const s
                                                still_body_desc *descs, size_t count,
                                                size_t *failed);
 
+typedef enum still_python_edit_kind {
+    STILL_EDIT_REMOVE,
+    STILL_EDIT_SHAPE,
+    STILL_EDIT_MATERIAL,
+    STILL_EDIT_LAYERS,
+    STILL_EDIT_ENABLED,
+    STILL_EDIT_MOTION,
+    STILL_EDIT_VELOCITY,
+    STILL_EDIT_IMPULSE,
+} still_python_edit_kind;
+
+/* Each kind reads the fields that its public call takes. */
+typedef struct still_python_edit {
+    still_python_edit_kind kind;
+    still_body body;
+    still_shape shape;
+    still_material material;
+    uint32_t layers;
+    bool enabled;
+    still_motion motion;
+    still_vec3 linear, angular, impulse;
+} still_python_edit;
+
+STILL_API still_status still_python_edit_bodies(still_world *world, const still_python_edit *edits,
+                                                size_t count, size_t *failed);
+
 /* The owners must be the snapshot's own. */
 STILL_API void still_python_read_bodies(const still_snapshot *snapshot, const still_owner *owners,
                                         size_t count, still_body_info *infos);
