@@ -139,7 +139,7 @@ void add_recording_cases(void)
     const char *lengthy = add_case(10000, 100, false, 10 * (size_t)MINUTE);
     bench_compare(&seeking, bench_name("%s:seek_ms", lengthy), bench_name("%s:seek_ms", brief));
     add_case(10000, 10000, false, 300);
-    for (int rotating = 0; rotating < 2; rotating++)
-        bench_compare(&minute, bench_name("%s:MB", add_case(100000, 1000, rotating, MINUTE)), NULL);
+    bench_compare(&minute, bench_name("%s:MB", add_case(100000, 1000, false, MINUTE)), NULL);
+    add_case(100000, 1000, true, 600);
     add_case(1000000, 10000, false, 400);
 }
