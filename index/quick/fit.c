@@ -1,6 +1,21 @@
 /* Writes a planned tree's nodes from its items' boxes, in one pass from the bottom up. */
-#include "index/lanes.h"
-#include "index/quick/quick.h"
+#include "index/base/memory.h"
+#include "index/quick/kernels.h"
+
+enum {
+    /* A tree with more nodes than this outgrows the cache, so it is fetched some nodes ahead. */
+    CACHED_NODES = 512,
+    LOOKAHEAD = 8,
+};
+
+STILL_INLINE void prefetch_node(const tree_node *node, const quick_box *boxes,
+                                const uint32_t *links)
+{
+    for (int lane = 0; lane < TREE_WIDTH; lane++)
+        prefetch(&boxes[links[lane]]);
+    for (size_t offset = 0; offset < sizeof *node; offset += CACHE_LINE)
+        prefetch((const char *)node + offset);
+}
 
 /* Writes one side of a node's boxes, and returns the lanes' fourth words. `extreme` gets the side
  * of their union. */
@@ -27,15 +42,6 @@ STILL_INLINE lanes fit_side(tree_node *node, const quick_box *boxes, const uint3
     return rows[3];
 }
 
-/* Zero for an empty box. The fourth words are integers, which would be slow as floats. */
-STILL_INLINE float area_between(quad low, quad high)
-{
-    quad size = quad_sub(quad_shuffle(high, high, 0, 1, 2, 2), quad_shuffle(low, low, 0, 1, 2, 2));
-    size = quad_max(size, quad_splat(0));
-    quad faces = quad_mul(size, quad_shuffle(size, size, 1, 2, 0, 0));
-    return quad_first(quad_add(quad_add(faces, quad_lane(faces, 1)), quad_lane(faces, 2)));
-}
-
 quick_cost STILL_ISA_NAME(still_quick_fit)(quick_tree *tree, char *block, uint32_t offset)
 {
     quick_box *boxes = tree->boxes;
@@ -48,6 +54,8 @@ quick_cost STILL_ISA_NAME(still_quick_fit)(quick_tree *tree, char *block, uint32
     for (uint32_t i = 0; i < node_count; i++, offset += sizeof(tree_node)) {
         tree_node *node = (tree_node *)(block + offset);
         const uint32_t *links = tree->links[i];
+        if (node_count > CACHED_NODES && i + LOOKAHEAD < node_count)
+            prefetch_node(node + LOOKAHEAD, boxes, tree->links[i + LOOKAHEAD]);
         quad low, high;
         lanes_store(node->child, fit_side(node, boxes, links, TREE_LOW, &low));
         fit_side(node, boxes, links, TREE_HIGH, &high);

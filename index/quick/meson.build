@@ -1,2 +1,2 @@
 sources += files('quick.c')
-kernels += files('edit.c', 'fit.c', 'plan.c')
+kernels += files('edit.c', 'fit.c', 'gather.c', 'sort.c')

@@ -13,7 +13,7 @@ typedef struct quick_box {
     alignas(32) still_vec3 min;
     tree_ref ref;
     still_vec3 max;
-    uint32_t unused;
+    uint32_t tag; /* the caller's own */
 } quick_box;
 
 STILL_INLINE quick_box quick_box_of(still_bounds box, tree_ref ref)
@@ -37,13 +37,16 @@ typedef struct quick_tree {
     /* The caller writes the first `count`. An empty one follows, and then the nodes' own. */
     quick_box *boxes;
     uint32_t (*links)[TREE_WIDTH]; /* each node's children in `boxes`; children before parents */
-    uint64_t *keys;                /* two for each item, which only planning uses */
+    /* Only planning uses these, which have an entry for each item. */
+    uint64_t *keys, *spare;
+    uint32_t *gaps;
     uint32_t count, node_count;
     uint32_t depth;
     quick_cost planned; /* at the plan's first fit */
 } quick_tree;
 
-/* No plan has more nodes: each but the root has five children or more. */
+/* No plan has more nodes. Any binary tree can be gathered so that each node but the root has five
+ * children or more (Kundu and Misra, 1977). */
 STILL_INLINE uint32_t quick_node_limit(uint32_t count)
 {
     return count / 4 + 1;
@@ -60,8 +63,20 @@ void still_quick_init(quick_tree *tree, void *memory, uint32_t capacity);
 tree_ref still_quick_build(quick_tree *tree, uint32_t count, bool same_items, char *block,
                            uint32_t offset);
 
+/* The two halves of a fresh build, for a caller who needs `node_count` in between. Planning reads
+ * no `ref`. */
+void still_quick_plan(quick_tree *tree, uint32_t count);
+tree_ref still_quick_write(quick_tree *tree, char *block, uint32_t offset);
+
+/* After planning: the item at a position along the curve. */
+STILL_INLINE uint32_t quick_sorted_item(const quick_tree *tree, uint32_t position)
+{
+    return (uint32_t)tree->keys[position];
+}
+
 typedef void quick_plan_function(quick_tree *tree);
-STILL_ISA_DECLARE(quick_plan_function, still_quick_plan);
+STILL_ISA_DECLARE(quick_plan_function, still_quick_sort);
+STILL_ISA_DECLARE(quick_plan_function, still_quick_gather);
 
 typedef quick_cost quick_fit_function(quick_tree *tree, char *block, uint32_t offset);
 STILL_ISA_DECLARE(quick_fit_function, still_quick_fit);

@@ -6,6 +6,7 @@
 typedef struct envelope {
     lanes3 centre, half;
     lanes rounding, radius;
+    lanes cut; /* the radius, or infinity where still_placed_bounds may reach past it */
     lanes margin;
 } envelope;
 
@@ -47,11 +48,15 @@ STILL_INLINE envelope envelopes_of(const void *const geometries[LANE_COUNT], lan
     lanes width = lanes_and_not(size.x, is_round), rounding = lanes_and(size.x, is_round);
     lanes3 half = {width, size.y, lanes_select(is_box, size.z, width)};
     lanes radius = lanes_add(lanes_sqrt(lanes3_dot(half, half)), rounding);
-    return (envelope){lanes3_mul(lanes3_add(low, high), half_scale),
-                      lanes3_select(is_primitive, half,
-                                    lanes3_abs(lanes3_mul(lanes3_sub(high, low), half_scale))),
-                      rounding, lanes_select(is_primitive, radius, lanes_mul(back[2], stretch)),
-                      lanes_mul(back[3], stretch)};
+    radius = lanes_select(is_primitive, radius, lanes_mul(back[2], stretch));
+    lanes is_convex = lanes_int_less(kinds, lanes_int_splat(STILL_SHAPE_MESH));
+    lanes3 scaled_half = lanes3_abs(lanes3_mul(lanes3_sub(high, low), half_scale));
+    return (envelope){.centre = lanes3_mul(lanes3_add(low, high), half_scale),
+                      .half = lanes3_select(is_primitive, half, scaled_half),
+                      .rounding = rounding,
+                      .radius = radius,
+                      .cut = lanes_select(is_convex, radius, lanes_splat(INFINITY)),
+                      .margin = lanes_mul(back[3], stretch)};
 }
 
 STILL_INLINE lanes loose_dot(lanes3 a, lanes3 b, lanes start)
@@ -66,8 +71,8 @@ STILL_INLINE void project(const envelope *shape, lanes3 row, lanes position, lan
 {
     lanes centre = loose_dot(row, shape->centre, lanes_zero());
     lanes half = loose_dot(lanes3_abs(row), shape->half, shape->rounding);
-    lanes down = lanes_min(lanes_sub(half, centre), shape->radius);
-    lanes up = lanes_min(lanes_add(half, centre), shape->radius);
+    lanes down = lanes_min(lanes_sub(half, centre), shape->cut);
+    lanes up = lanes_min(lanes_add(half, centre), shape->cut);
     *low = lanes_sub(position, lanes_add(down, pad));
     *high = lanes_add(position, lanes_add(up, pad));
 }
@@ -117,25 +122,40 @@ STILL_INLINE void eight_boxes(const void *const records[LANE_COUNT], void *const
     lanes_scatter_quads(boxes, offsetof(quick_box, max), high);
 }
 
+STILL_INLINE void finish_box(quick_box *box, const body_record *record, uint32_t index)
+{
+    box->ref = index * (uint32_t)sizeof *record | placed_leaf_kind(&record->placed);
+    if (STILL_UNLIKELY(!(record->flags & BODY_ENABLED)))
+        *box = quick_box_of(BOUNDS_EMPTY, TREE_END);
+}
+
+void STILL_ISA_NAME(still_eight_boxes)(const void *const shapes[TREE_WIDTH],
+                                       void *const boxes[TREE_WIDTH])
+{
+    eight_boxes(shapes, boxes);
+}
+
 void STILL_ISA_NAME(still_record_boxes)(const body_record *records, uint32_t first, uint32_t count,
                                         quick_box *boxes)
 {
-    for (uint32_t done = 0; done < count; done += LANE_COUNT) {
-        uint32_t used = count - done < LANE_COUNT ? count - done : LANE_COUNT;
-        const void *from[LANE_COUNT];
-        void *to[LANE_COUNT];
-        for (uint32_t i = 0; i < LANE_COUNT; i++) {
-            uint32_t index = done + (i < used ? i : 0);
-            from[i] = &records[first + index];
-            to[i] = &boxes[index];
-        }
-        eight_boxes(from, to);
-        for (uint32_t i = done; i < done + used; i++) {
-            const body_record *record = &records[first + i];
-            boxes[i].ref =
-                (first + i) * (uint32_t)sizeof *record | placed_leaf_kind(&record->placed);
-            if (!(record->flags & BODY_ENABLED))
-                boxes[i] = quick_box_of(BOUNDS_EMPTY, TREE_END);
-        }
+    const void *from[LANE_COUNT];
+    void *to[LANE_COUNT];
+    uint32_t done = 0;
+    for (; done + LANE_COUNT <= count; done += LANE_COUNT) {
+        const body_record *r = records + first + done;
+        quick_box *b = boxes + done;
+        eight_boxes((const void *const[]){r, r + 1, r + 2, r + 3, r + 4, r + 5, r + 6, r + 7},
+                    (void *const[]){b, b + 1, b + 2, b + 3, b + 4, b + 5, b + 6, b + 7});
+        for (uint32_t i = 0; i < LANE_COUNT; i++)
+            finish_box(b + i, r + i, first + done + i);
     }
+    if (done == count)
+        return;
+    for (uint32_t i = 0; i < LANE_COUNT; i++) {
+        from[i] = &records[first + (done + i < count ? done + i : done)];
+        to[i] = &boxes[done + i < count ? done + i : done];
+    }
+    STILL_ISA_NAME(still_eight_boxes)(from, to);
+    for (; done < count; done++)
+        finish_box(&boxes[done], &records[first + done], first + done);
 }

@@ -39,8 +39,8 @@ void *still_pool_take(block_pool *pool, uint64_t size)
         pool_block *spare = take_spare(pool, size);
         if (spare)
             return spare;
-        /* Four sizes to an octave, so that a block also suits a slightly larger need. */
-        uint64_t step = (uint64_t)1 << octave_of(size) >> 2;
+        /* Eight sizes to an octave, so that a block also suits a slightly larger need. */
+        uint64_t step = (uint64_t)1 << octave_of(size) >> 3;
         size = (size + step - 1) / step * step;
     }
     pool_block *block =

@@ -41,6 +41,12 @@ STILL_INLINE void record_copy(body_record *to, const body_record *from)
     to->owns_geometry = false;
 }
 
+STILL_INLINE void prefetch_record(const body_record *record)
+{
+    prefetch(record);
+    prefetch(&record->born);
+}
+
 /* The leaves of `tree` are records, which lie in the same block, each with its own box in its
  * parent's lane. */
 typedef struct scene_tier {

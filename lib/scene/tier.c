@@ -47,7 +47,6 @@ tier *still_tier_make_resting(block_pool *pool, uint32_t capacity, uint32_t node
 
 void still_tier_index(tier *moving, quick_tree *builder, bool same_bodies, uint32_t level)
 {
-    STILL_ISA_PICK(still_record_boxes)(moving->records, 0, moving->count, builder->boxes);
     moving->walked.level = NULL;
     if (level != STILL_NO_INDEX) {
         moving->walked.level = &moving->records[level];

@@ -40,7 +40,8 @@ tier *still_tier_make_moving(block_pool *pool, uint32_t capacity);
 /* Likewise, with the nodes first. */
 tier *still_tier_make_resting(block_pool *pool, uint32_t capacity, uint32_t node_count);
 
-/* Builds a moving tier's tree over all its records but `level`, which may be STILL_NO_INDEX. */
+/* Builds a moving tier's tree over all its records but `level`, which may be STILL_NO_INDEX. The
+ * builder has their boxes. */
 void still_tier_index(tier *moving, quick_tree *builder, bool same_bodies, uint32_t level);
 
 /* Enters the birth of a resting tier's next record, records[count], and counts it. */
@@ -70,5 +71,10 @@ STILL_INLINE bool is_better_level(const body_record *record, const body_record *
 typedef void record_boxes_function(const body_record *records, uint32_t first, uint32_t count,
                                    quick_box *boxes);
 STILL_ISA_DECLARE(record_boxes_function, still_record_boxes);
+
+/* The same for eight placed shapes anywhere, without the references. */
+typedef void eight_boxes_function(const void *const shapes[TREE_WIDTH],
+                                  void *const boxes[TREE_WIDTH]);
+STILL_ISA_DECLARE(eight_boxes_function, still_eight_boxes);
 
 #endif

@@ -8,8 +8,10 @@
 /* What each phase pays for a record, in the quality builder's units. */
 enum {
     COLLECT_WORK = 2,
-    MEASURE_WORK = 12,
-    COPY_WORK = 16,
+    MEASURE_WORK = 8,
+    MEASURE_EIGHT_WORK = 16,
+    QUICK_PLAN_WORK = 8,
+    COPY_WORK = 12,
     CLEARED_PER_UNIT = 4, /* entries of the roster */
     PREFETCH_DISTANCE = 8,
 };
@@ -28,7 +30,7 @@ typedef enum merge_phase {
 struct merge {
     pool_block block;
     merge_phase phase;
-    size_t budget;
+    size_t *budget;
     uint32_t done;               /* how far the phase is */
     uint32_t sources, unvisited; /* a bit for each shelf */
     /* Those for the tree come from the front of `members`, and the others from the back. */
@@ -36,20 +38,26 @@ struct merge {
     uint32_t capacity, in_tree, outside, with_geometry;
     location level;
     void *scratch;
+    bool is_quick; /* then `quick` builds the tree, and else `build` */
+    quick_tree quick;
     quality_build *build;
     uint32_t target; /* a shelf, or 0 */
     roster_memory memory;
 };
 
-merge *still_merge_begin(still_world *world, uint32_t sources)
+merge *still_merge_begin(still_world *world, uint32_t sources, size_t pace)
 {
     body_store *store = world->store;
     uint32_t capacity = 0;
     for (uint32_t rest = sources; rest; rest &= rest - 1)
         capacity += store->shelves[lowest_bit(rest)].live;
     size_t header = round_up(sizeof(merge) + capacity * sizeof(location), CACHE_LINE);
-    merge *job =
-        still_pool_take(&store->pool, (uint64_t)header + still_quality_scratch_size(capacity));
+    /* The quick builder takes a fifth of the time, for a tree that is a twentieth worse, but it
+     * cannot pause. */
+    bool is_quick = capacity <= pace / QUICK_PLAN_WORK;
+    merge *job = still_pool_take(
+        &store->pool, (uint64_t)header + (is_quick ? still_quick_bytes(capacity)
+                                                   : still_quality_scratch_size(capacity)));
     if (!job)
         return NULL;
     pool_block block = job->block;
@@ -59,19 +67,25 @@ merge *still_merge_begin(still_world *world, uint32_t sources)
                    .members = (location *)(job + 1),
                    .capacity = capacity,
                    .level = NOWHERE,
+                   .is_quick = is_quick,
                    .scratch = (char *)job + header};
     for (uint32_t rest = sources & ~(1u << store->stage_shelf); rest; rest &= rest - 1)
         store->shelves[lowest_bit(rest)].use = SHELF_MERGING;
     return job;
 }
 
+static void pay(merge *job, size_t work)
+{
+    *job->budget -= work < *job->budget ? work : *job->budget;
+}
+
 /* Pays for as many of the phase's `total` steps as the budget allows, and returns where they end.
  */
 static uint32_t afford(merge *job, uint32_t total, size_t work_each)
 {
-    size_t steps = job->budget / work_each + 1, left = total - job->done;
-    steps = steps < left ? steps : left;
-    job->budget -= steps * work_each < job->budget ? steps * work_each : job->budget;
+    size_t steps = *job->budget / work_each, left = total - job->done;
+    steps = steps < left ? steps + 1 : left;
+    pay(job, steps * work_each);
     return job->done + (uint32_t)steps;
 }
 
@@ -111,11 +125,14 @@ static bool collect(still_world *world, merge *job)
         if (job->done < source->count)
             return false;
     }
-    job->build = still_quality_begin(job->scratch, job->in_tree);
+    if (job->is_quick)
+        still_quick_init(&job->quick, job->scratch, job->in_tree);
+    else
+        job->build = still_quality_begin(job->scratch, job->in_tree);
     return true;
 }
 
-static bool measure(still_world *world, merge *job)
+static bool measure_tightly(const still_world *world, merge *job)
 {
     quality_item *items = still_quality_items(job->build);
     for (uint32_t end = afford(job, job->in_tree, MEASURE_WORK); job->done < end; job->done++) {
@@ -127,24 +144,54 @@ static bool measure(still_world *world, merge *job)
     return job->done == job->in_tree;
 }
 
+static bool measure_quickly(const still_world *world, merge *job)
+{
+    uint32_t groups = (job->in_tree + TREE_WIDTH - 1) / TREE_WIDTH;
+    for (uint32_t end = afford(job, groups, MEASURE_EIGHT_WORK); job->done < end; job->done++) {
+        uint32_t first = job->done * TREE_WIDTH;
+        const void *shapes[TREE_WIDTH];
+        void *boxes[TREE_WIDTH];
+        for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
+            uint32_t i = first + lane < job->in_tree ? first + lane : first;
+            shapes[lane] = world_record_at(world, job->members[i]);
+            boxes[lane] = &job->quick.boxes[i];
+        }
+        STILL_ISA_PICK(still_eight_boxes)(shapes, boxes);
+        for (uint32_t i = first; i < first + TREE_WIDTH && i < job->in_tree; i++) {
+            job->quick.boxes[i].ref = placed_leaf_kind(shapes[i - first]);
+            job->quick.boxes[i].tag = job->members[i];
+        }
+    }
+    return job->done == groups;
+}
+
+static bool measure(still_world *world, merge *job)
+{
+    return job->is_quick ? measure_quickly(world, job) : measure_tightly(world, job);
+}
+
 static bool plan(still_world *world, merge *job)
 {
     (void)world;
-    return still_quality_plan(job->build, &job->budget);
+    if (!job->is_quick)
+        return still_quality_plan(job->build, job->budget);
+    still_quick_plan(&job->quick, job->in_tree);
+    pay(job, (size_t)job->in_tree * QUICK_PLAN_WORK);
+    return true;
 }
 
 static bool allocate(still_world *world, merge *job)
 {
     block_pool *pool = &world->store->pool;
     uint32_t findable = job->in_tree + (job->level != NOWHERE), count = findable + job->outside;
-    tier *made = still_tier_make_resting(pool, count, still_quality_node_count(job->build));
+    tier *made = still_tier_make_resting(
+        pool, count, job->is_quick ? job->quick.node_count : still_quality_node_count(job->build));
     if (made)
         made->roster = still_roster_make(pool, count, job->with_geometry);
     if (!made || !made->roster) {
         still_tier_release(made, pool);
         return false;
     }
-    made->walked.root = still_quality_root(job->build);
     made->walked.record_count = findable;
     if (job->level != NOWHERE) {
         job->members[job->in_tree] = job->level;
@@ -157,9 +204,19 @@ static bool allocate(still_world *world, merge *job)
 static bool write_nodes(still_world *world, merge *job)
 {
     tier *target = world->store->shelves[job->target].tier;
-    quality_output output = {target->tree, (uint32_t)((char *)target->records - target->tree),
-                             sizeof(body_record), job->members};
-    return still_quality_write(job->build, &output, &job->budget);
+    uint32_t first_leaf = (uint32_t)((char *)target->records - target->tree);
+    if (!job->is_quick) {
+        target->walked.root = still_quality_root(job->build);
+        quality_output output = {target->tree, first_leaf, sizeof(body_record), job->members};
+        return still_quality_write(job->build, &output, job->budget);
+    }
+    for (uint32_t i = 0; i < job->in_tree; i++) {
+        quick_box *box = &job->quick.boxes[quick_sorted_item(&job->quick, i)];
+        box->ref |= first_leaf + i * (uint32_t)sizeof(body_record);
+        job->members[i] = box->tag;
+    }
+    target->walked.root = still_quick_write(&job->quick, target->tree, 0);
+    return true;
 }
 
 static bool clear_roster(still_world *world, merge *job)
@@ -196,18 +253,14 @@ static bool copy_records(still_world *world, merge *job)
     const tier *target = world->store->shelves[job->target].tier;
     uint32_t findable = target->walked.record_count, gap = job->capacity - target->capacity;
     for (uint32_t end = afford(job, target->capacity, COPY_WORK); job->done < end; job->done++) {
-        if (job->done + PREFETCH_DISTANCE < findable) {
-            const body_record *soon =
-                world_record_at(world, job->members[job->done + PREFETCH_DISTANCE]);
-            prefetch(soon);
-            prefetch(&soon->departed);
-        }
+        if (job->done + PREFETCH_DISTANCE < findable)
+            prefetch_record(world_record_at(world, job->members[job->done + PREFETCH_DISTANCE]));
         copy_record(world, job, job->members[job->done + (job->done < findable ? 0 : gap)]);
     }
     return job->done == target->capacity;
 }
 
-bool still_merge_advance(still_world *world, merge *job, size_t budget)
+bool still_merge_advance(still_world *world, merge *job, size_t *budget)
 {
     static bool (*const phases[MERGE_DONE])(still_world *, merge *) = {
         collect, measure, plan, allocate, write_nodes, clear_roster, copy_records};
@@ -224,6 +277,11 @@ bool still_merge_advance(still_world *world, merge *job, size_t budget)
     still_order_insert(store, job->target);
     still_pool_give(&store->pool, job);
     return true;
+}
+
+uint32_t still_merge_size(const merge *job)
+{
+    return job->capacity;
 }
 
 void still_merge_abandon(still_world *world, merge *job)

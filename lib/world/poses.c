@@ -2,28 +2,47 @@
 #include "index/base/pose.h"
 #include "lib/world/store.h"
 
-STILL_INLINE still_pose normalised(still_pose pose)
+enum {
+    /* Fewer records than this stay in the cache wherever they lie. */
+    FEW_POSES = 256,
+    /* So many records fit the first-level cache. */
+    MOVES_AT_ONCE = 64,
+    KNOWN_BYTES = sizeof(known_pose) + sizeof(uint32_t),
+};
+
+static bool is_at(const still_world *world, uint32_t slot, still_pose pose)
 {
-    return (still_pose){pose.position, quat_normalise(pose.rotation)};
+    pose.rotation = quat_normalise(pose.rotation);
+    return placed_is_at(&world_record(world, slot)->placed, pose);
 }
 
-/* False if the body was there already. */
-STILL_INLINE bool write_pose(still_world *world, uint32_t slot, still_pose pose)
+/* False if the body was there already. There is room on the stage. */
+static bool move_one(still_world *world, uint32_t slot, const still_pose *pose)
 {
-    pose = normalised(pose);
-    if (placed_is_at(&world_record(world, slot)->placed, pose))
-        return false;
-    placed_shape *placed = &stage_move(world, slot)->placed;
-    placed->position = pose.position;
-    placed->rotation = pose.rotation;
-    return true;
+    return STILL_ISA_PICK(still_move_bodies)(world, &slot, 0, pose, 1, false) > 0;
+}
+
+/* While the last capture's movers move again, their boxes will surely be needed, and are cheapest
+ * while the records are still in the cache. */
+static void move_many(still_world *world, const uint32_t *slot_at, size_t stride,
+                      const still_pose *poses, size_t count, bool plain)
+{
+    body_store *store = world->store;
+    for (size_t done = 0, some; done < count; done += some) {
+        bool boxes_now = store->repeats && store->boxed == store->stage->count &&
+                         store->last_count <= store->scratch_capacity;
+        some = boxes_now && count - done > MOVES_AT_ONCE ? MOVES_AT_ONCE : count - done;
+        STILL_ISA_PICK(still_move_bodies)
+        (world, slot_at + done * stride, stride, poses + done, some, plain);
+        if (boxes_now && store->repeats && store->stage->count - store->boxed == MOVES_AT_ONCE)
+            still_stage_box(store);
+    }
 }
 
 void still_world_write_poses(still_world *world, const uint32_t *slots, const still_pose *poses,
                              size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        write_pose(world, slots[i], poses[i]);
+    move_many(world, slots, 1, poses, count, false);
 }
 
 STILL_INLINE still_status check_move(still_world *world, still_body body, const still_pose *pose)
@@ -33,61 +52,135 @@ STILL_INLINE still_status check_move(still_world *world, still_body body, const 
     return pose_check(*pose, &world->error);
 }
 
-/* At least as many as the call will stage. A mirror sets far more poses than it changes, and room
- * for them all would be a copy of the world. */
-static size_t most_changes(const still_world *world, const still_body *bodies,
-                           const still_pose *poses, size_t count)
+void still_world_forget_poses(still_world *world)
 {
-    if (count <= world->store->last_count)
+    still_deallocate(&world->allocator, world->store->known_poses, world->slot_capacity,
+                     KNOWN_BYTES);
+    world->store->known_poses = NULL;
+}
+
+/* Without the memory, setting poses is only slower. */
+static void learn_poses(still_world *world)
+{
+    known_pose *known = still_allocate(&world->allocator, world->slot_capacity, KNOWN_BYTES);
+    for (uint32_t slot = 0; known && slot < world->slot_count; slot++) {
+        const placed_shape *placed = &world_record(world, slot)->placed;
+        known[slot] =
+            (known_pose){placed->position, world->slots[slot].generation, placed->rotation};
+    }
+    world->store->known_poses = known;
+}
+
+/* Whether the call sets more poses than are likely to change, as a mirror does. */
+static bool exceeds_movers(const body_store *store, size_t count)
+{
+    return count > store->last_count + store->last_count / 4;
+}
+
+/* At least as many as the call will stage. Room for all of a mirror's would be a copy of the world.
+ */
+static size_t most_changes(still_world *world, const still_body *bodies, const still_pose *poses,
+                           size_t count)
+{
+    if (!exceeds_movers(world->store, count))
         return count;
     size_t changes = 0;
     for (size_t i = 0; i < count; i++)
-        changes +=
-            !placed_is_at(&world_record(world, bodies[i].slot)->placed, normalised(poses[i]));
+        changes += !is_at(world, bodies[i].slot, poses[i]);
+    if (changes < count / 2 && count > FEW_POSES + world->slot_count / 16 &&
+        !world->store->known_poses)
+        learn_poses(world);
     return changes;
+}
+
+static void move_and_announce(still_world *world, uint32_t slot, const still_pose *pose)
+{
+    if (move_one(world, slot, pose))
+        world_announce(world, slot, EDIT_MOVED);
+}
+
+/* One pass over the arrays, and then work only for the elements that are new. */
+static still_status set_new_poses(still_world *world, const still_body *bodies,
+                                  const still_pose *poses, size_t count, size_t *failed)
+{
+    known_pose *known = world->store->known_poses;
+    uint32_t *listed = (uint32_t *)(known + world->slot_capacity);
+    size_t length = STILL_ISA_PICK(still_list_new_poses)(known, world->slot_count, bodies, poses,
+                                                         count, listed);
+    for (size_t i = 0; i < length; i++) {
+        still_status status = check_move(world, bodies[listed[i]], &poses[listed[i]]);
+        if (status != STILL_OK) {
+            *failed = listed[i];
+            return status;
+        }
+    }
+    still_status status = still_world_reserve(world, length);
+    for (size_t i = 0; status == STILL_OK && i < length; i++)
+        move_and_announce(world, bodies[listed[i]].slot, &poses[listed[i]]);
+    return status;
+}
+
+/* Checks eight at a time while it can. `plain` tells that no rotation needs normalising. */
+static still_status check_moves(still_world *world, const still_body *bodies,
+                                const still_pose *poses, size_t count, bool *plain, size_t *failed)
+{
+    *plain = true;
+    size_t i = STILL_ISA_PICK(still_count_plain_moves)(world, bodies, poses, count);
+    for (; i < count; i++) {
+        still_status status = check_move(world, bodies[i], &poses[i]);
+        if (STILL_UNLIKELY(status != STILL_OK)) {
+            *failed = i;
+            return status;
+        }
+        *plain &= fabsf(quat_length_squared(poses[i].rotation) - 1) <= QUAT_UNIT_SLACK;
+    }
+    return STILL_OK;
 }
 
 still_status still_world_set_poses(still_world *world, const still_body *bodies,
                                    const still_pose *poses, size_t count, size_t *failed)
 {
-    if (failed)
-        *failed = count;
+    size_t ignored;
+    failed = failed ? failed : &ignored;
+    *failed = count;
     if (!world || (count > 0 && (!bodies || !poses)))
         return world_refuse_null(world, bodies ? "the array of poses" : "the array of bodies");
-    for (size_t i = 0; i < count; i++) {
-        still_status status = check_move(world, bodies[i], &poses[i]);
-        if (STILL_UNLIKELY(status != STILL_OK)) {
-            if (failed)
-                *failed = i;
-            return status;
-        }
-    }
-    size_t changes = most_changes(world, bodies, poses, count);
-    still_status status = still_world_reserve(world, changes);
-    if (status != STILL_OK || changes == 0)
+    if (world->store->known_poses && exceeds_movers(world->store, count) &&
+        count <= world->slot_capacity)
+        return set_new_poses(world, bodies, poses, count, failed);
+
+    bool plain;
+    still_status status = check_moves(world, bodies, poses, count, &plain, failed);
+    size_t changes = status == STILL_OK ? most_changes(world, bodies, poses, count) : 0;
+    if (changes == 0 || (status = still_world_reserve(world, changes)) != STILL_OK)
         return status;
-    for (size_t i = 0; i < count; i++) {
-        if (write_pose(world, bodies[i].slot, poses[i]))
-            world_announce(world, bodies[i].slot, EDIT_MOVED);
-    }
+    if (!world->hooks)
+        move_many(world, &bodies->slot, sizeof *bodies / sizeof bodies->slot, poses, count, plain);
+    for (size_t i = 0; world->hooks && i < count; i++)
+        move_and_announce(world, bodies[i].slot, &poses[i]);
     return STILL_OK;
+}
+
+static still_status prepare_move(still_world *world, still_body body, const still_pose *pose)
+{
+    still_status status = world ? check_move(world, body, pose) : STILL_INVALID_ARGUMENT;
+    return status != STILL_OK ? status : still_world_reserve(world, 1);
 }
 
 still_status still_world_set_pose(still_world *world, still_body body, still_pose pose)
 {
-    return still_world_set_poses(world, &body, &pose, 1, NULL);
+    still_status status = prepare_move(world, body, &pose);
+    if (status == STILL_OK)
+        move_and_announce(world, body.slot, &pose);
+    return status;
 }
 
 still_status still_world_teleport(still_world *world, still_body body, still_pose pose)
 {
-    still_status status = world ? check_move(world, body, &pose) : STILL_INVALID_ARGUMENT;
-    if (status == STILL_OK)
-        status = still_world_reserve(world, 1);
-    if (status != STILL_OK)
-        return status;
+    still_status status = prepare_move(world, body, &pose);
     /* An earlier edit may already have put it there since the last capture. */
-    if (!write_pose(world, body.slot, pose) && !is_staged(world, body.slot))
-        return STILL_OK;
+    if (status != STILL_OK || (!move_one(world, body.slot, &pose) && !is_staged(world, body.slot)))
+        return status;
     stage_move(world, body.slot)->jumps++;
     return world_announce(world, body.slot, EDIT_TELEPORTED);
 }

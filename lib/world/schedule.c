@@ -4,21 +4,25 @@
 
 enum {
     /* A tier joins a merge when it is at most this many times all the smaller ones together. More
-     * would mean fewer tiers for a query to walk, but each record copied more often. */
+     * would mean fewer tiers for a query to walk, but more copies in a held history. */
     SIZE_RATIO = 2,
-    /* Past this many tiers, each further one doubles the budgets. */
-    COMFORTABLE_TIERS = 6,
-    RECORD_WORK = QUALITY_WORK_PER_ITEM + 32,
-    /* Each merge handles this many records for each one that settles, so it ends before the next
-     * merge of its size is due. */
-    SETTLING_PACE = 4,
-    SETTLING_MEMORY = 16, /* captures */
-    /* Movers pay a little too, so that a lone merge ends; a few times what they cost anyway. */
-    MOVER_WORK = 8,
-    BASE_WORK = 256,
+    SMALL_TIER = 64,
     /* A moving tier that has rested for this many captures gets a better tree. */
     PATIENCE = 128,
-    SMALL_TIER = 64,
+
+    /* Work is in the quality builder's units. This is for one record in one merge. */
+    RECORD_WORK = QUALITY_WORK_PER_ITEM + 32,
+    /* Every capture does a little, so that a lone merge ends: about what its movers cost. */
+    MOVER_WORK = 4,
+    BASE_WORK = 256,
+    /* A record that settles goes through about this many merges. Paying for no more than that
+     * keeps the merges busy in most captures, so that none costs much more than the usual one. */
+    SETTLING_PACE = 4,
+    SETTLING_MEMORY = 16, /* captures */
+    /* Each tier past the first number adds a quarter to the work; past the second, it doubles it.
+     */
+    COMFORTABLE_TIERS = 4,
+    CROWDED_TIERS = 9,
 };
 
 /* Not the last one staged, which the same movers may replace next time. */
@@ -30,7 +34,7 @@ static bool may_merge(const body_store *store, uint32_t number)
 
 static bool has_many_holes(const shelf *s)
 {
-    return s->tier->count - s->live > s->tier->count / 4 + TREE_WIDTH;
+    return s->tier->count - s->live > s->tier->count / 3 + TREE_WIDTH;
 }
 
 static bool needs_rebuilding(const body_store *store, const shelf *s)
@@ -40,7 +44,7 @@ static bool needs_rebuilding(const body_store *store, const shelf *s)
     return has_rested || has_many_holes(s) || s->dead_geometry > t->block.size / 4;
 }
 
-/* A bit for each shelf of the next merge, or 0. */
+/* A bit for each shelf of the next merge, or 0: the largest tier that is due, and all smaller. */
 static uint32_t choose_sources(const body_store *store)
 {
     uint32_t chosen = 0, smaller = 0, smaller_live = 0;
@@ -49,39 +53,56 @@ static uint32_t choose_sources(const body_store *store)
         const shelf *s = &store->shelves[number];
         if (!may_merge(store, number))
             continue;
-        /* A small merge must not wait for a large one, so a gap in the sizes ends a run. */
         bool is_near = smaller && s->live <= SIZE_RATIO * smaller_live + SMALL_TIER;
-        if (!is_near && chosen)
-            break;
-        if (!is_near)
-            smaller = smaller_live = 0;
+        bool is_due = is_near || needs_rebuilding(store, s);
         smaller |= 1u << number;
         smaller_live += s->live;
-        if (is_near || needs_rebuilding(store, s))
-            chosen = smaller;
+        chosen = is_due ? smaller : chosen;
     }
     return chosen;
 }
 
-static bool start(still_world *world, uint32_t sources)
+/* Keeps the merges in order of falling size. */
+static bool start(still_world *world, uint32_t sources, size_t pace)
 {
     body_store *store = world->store;
-    merge *job =
-        sources && store->merge_count < MERGE_LIMIT ? still_merge_begin(world, sources) : NULL;
-    if (job)
-        store->merges[store->merge_count++] = job;
-    return job != NULL;
+    merge *job = sources && store->merge_count < MERGE_LIMIT
+                     ? still_merge_begin(world, sources, pace)
+                     : NULL;
+    if (!job)
+        return false;
+    uint32_t at = store->merge_count++;
+    for (; at > 0 && still_merge_size(store->merges[at - 1]) < still_merge_size(job); at--)
+        store->merges[at] = store->merges[at - 1];
+    store->merges[at] = job;
+    return true;
 }
 
-static bool advance(still_world *world, uint32_t index, size_t budget)
+/* The smallest merge goes first, since it takes tiers off the list soonest. True if it ended. */
+static bool advance(still_world *world, size_t *budget)
 {
     body_store *store = world->store;
-    if (!still_merge_advance(world, store->merges[index], budget))
-        return false;
-    store->merge_count--;
-    for (; index < store->merge_count; index++)
-        store->merges[index] = store->merges[index + 1];
-    return true;
+    bool ended = store->merge_count > 0 &&
+                 still_merge_advance(world, store->merges[store->merge_count - 1], budget);
+    store->merge_count -= ended;
+    return ended;
+}
+
+static void advance_all(still_world *world, size_t budget)
+{
+    while (budget > 0 && advance(world, &budget))
+        continue;
+}
+
+static size_t budget_for(const body_store *store, uint32_t changed)
+{
+    double settling = float_min(store->settling, (float)changed);
+    double work = settling * SETTLING_PACE * RECORD_WORK + (double)changed * MOVER_WORK + BASE_WORK;
+    if (store->tier_count > COMFORTABLE_TIERS)
+        work *= 1 + (store->tier_count - COMFORTABLE_TIERS) / 4.0;
+    if (store->tier_count > CROWDED_TIERS)
+        work *= 1 << (store->tier_count - CROWDED_TIERS);
+    return (size_t)double_min(work, UINT32_MAX);
 }
 
 /* A merge that finds no memory just waits: the capture is whole without it. */
@@ -91,15 +112,12 @@ void still_schedule_merges(still_world *world, uint32_t changed, uint32_t settle
     store->settling += ((float)settled - store->settling) / SETTLING_MEMORY;
     if (store->settling < 1.0f / RECORD_WORK)
         store->settling = 0; /* or it would decay into slow subnormals */
-    start(world, choose_sources(store));
-
-    double work =
-        float_min(store->settling, (float)changed) * (double)(SETTLING_PACE * RECORD_WORK) +
-        (double)changed * MOVER_WORK + BASE_WORK;
-    if (store->tier_count > COMFORTABLE_TIERS)
-        work *= 1 << (store->tier_count - COMFORTABLE_TIERS);
-    for (uint32_t i = store->merge_count; i-- > 0;)
-        advance(world, i, (size_t)double_min(work, UINT32_MAX));
+    uint32_t sources = choose_sources(store);
+    if (sources || store->merge_count > 0) {
+        size_t budget = budget_for(store, changed);
+        start(world, sources, budget);
+        advance_all(world, budget);
+    }
 }
 
 static uint32_t two_smallest(const body_store *store)
@@ -114,9 +132,8 @@ bool still_schedule_make_room(still_world *world)
 {
     body_store *store = world->store;
     while (store->tier_count == TIER_LIMIT) {
-        /* The youngest merge is mostly the smallest. */
-        start(world, two_smallest(store));
-        if (store->merge_count == 0 || !advance(world, store->merge_count - 1, SIZE_MAX))
+        start(world, two_smallest(store), SIZE_MAX);
+        if (!advance(world, &(size_t){SIZE_MAX}))
             return false;
     }
     return true;
@@ -125,14 +142,13 @@ bool still_schedule_make_room(still_world *world)
 void still_schedule_finish(still_world *world)
 {
     body_store *store = world->store;
-    for (uint32_t i = store->merge_count; i-- > 0;)
-        advance(world, i, SIZE_MAX);
+    advance_all(world, SIZE_MAX);
     uint32_t wasteful = 0;
     for (uint32_t i = 0; i < store->tier_count; i++) {
         const shelf *s = &store->shelves[store->order[i]];
         if (s->use == SHELF_IDLE && (s->dead_geometry > 0 || has_many_holes(s)))
             wasteful |= 1u << store->order[i];
     }
-    if (start(world, wasteful))
-        advance(world, store->merge_count - 1, SIZE_MAX);
+    start(world, wasteful, 0);
+    advance_all(world, SIZE_MAX);
 }

@@ -3,6 +3,11 @@
 
 #include <stillframe/geometry.h>
 
+enum {
+    /* So few bodies make a tree of two or three levels with either builder. */
+    QUICK_LOAD = 128
+};
+
 void still_order_insert(body_store *store, uint32_t number)
 {
     uint32_t at = store->tier_count++, size = store->shelves[number].tier->count;
@@ -66,11 +71,14 @@ static void absorb(still_world *world, uint32_t number)
     }
 }
 
-/* A few bodies at rest cost less to copy with the movers each time than to walk as a tier. */
+/* A few bodies at rest cost less to copy with the movers each time than to walk as a tier. When
+ * it is mostly other bodies that move each time, a few captures' worth collect in the same way. */
 static bool absorb_leftovers(still_world *world)
 {
     body_store *store = world->store;
-    uint32_t changed = store->stage->count, allowance = changed / 8 + TREE_WIDTH;
+    uint32_t changed = store->stage->count;
+    uint32_t moved_again = store->last_count - store->shelves[store->last_shelf].live;
+    uint32_t allowance = (moved_again < changed / 2 ? 2 * changed : 0) + changed / 8 + TREE_WIDTH;
     for (uint32_t i = store->tier_count; i-- > 0;) {
         const shelf *s = &store->shelves[store->order[i]];
         if (s->use != SHELF_IDLE || s->live == 0 || s->live > allowance ||
@@ -119,6 +127,7 @@ static bool finish_stage(still_world *world)
             return false;
         store->last_level = find_level(stage);
     }
+    still_stage_box(store);
     still_tier_index(stage, &store->builder, same_bodies || store->builder_knows_stage,
                      store->last_level);
     return true;
@@ -127,7 +136,7 @@ static bool finish_stage(still_world *world)
 static void close_stage(body_store *store)
 {
     store->stage = NULL;
-    store->stage_shelf = store->marked = store->live.covered = 0;
+    store->stage_shelf = store->marked = store->boxed = store->live.covered = 0;
     store->builder_knows_stage = false;
 }
 
@@ -184,16 +193,16 @@ static bool freeze_stage(still_world *world)
     return true;
 }
 
-/* A world's first bodies mostly stay, so they go straight into a resting tier. Until then the pool
- * keeps nothing, since the sizes of a load say nothing about the frames to come. */
+/* A world's first bodies mostly stay, so they go straight into a resting tier. */
 static bool load_stage(still_world *world)
 {
     body_store *store = world->store;
     store->shelves[store->stage_shelf].live = store->stage->count;
-    merge *job = still_merge_begin(world, 1u << store->stage_shelf);
+    merge *job = still_merge_begin(world, 1u << store->stage_shelf,
+                                   store->stage->count <= QUICK_LOAD ? SIZE_MAX : 0);
     if (!job)
         return false;
-    if (!still_merge_advance(world, job, SIZE_MAX)) {
+    if (!still_merge_advance(world, job, &(size_t){SIZE_MAX})) {
         still_merge_abandon(world, job);
         return false;
     }
@@ -208,7 +217,7 @@ bool still_world_seal(still_world *world, tier_list *sealed)
     store->view_is_current = false;
     if (staged_count(store) == 0)
         still_schedule_merges(world, 0, 0);
-    else if (!(store->pool.keeps ? freeze_stage(world) : load_stage(world)))
+    else if (!(store->tier_count > 0 ? freeze_stage(world) : load_stage(world)))
         return false;
     still_list_tiers(world, sealed);
     store->serial++;
@@ -229,7 +238,8 @@ void still_world_trim(still_world *world)
     }
     still_pool_give(&store->pool, store->scratch);
     store->scratch = NULL;
-    store->scratch_capacity = store->live.covered = 0;
+    store->scratch_capacity = store->boxed = store->live.covered = 0;
+    still_world_forget_poses(world);
     detach_stage(world);
     still_schedule_finish(world);
     still_pool_drain(&store->pool);

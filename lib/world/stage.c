@@ -29,6 +29,8 @@ void still_shelf_clear(still_world *world, uint32_t number)
 bool still_stage_resize(still_world *world, uint32_t capacity)
 {
     body_store *store = world->store;
+    /* The sizes of a first load say nothing about the frames to come. */
+    store->pool.keeps = store->tier_count > 0;
     tier *old = store->stage, *stage = still_tier_make_moving(&store->pool, capacity);
     if (!stage)
         return false;
@@ -90,6 +92,7 @@ bool still_stage_reserve_scratch(still_world *world, uint32_t count)
     still_pool_give(&store->pool, store->scratch);
     store->scratch = scratch;
     store->scratch_capacity = capacity;
+    store->boxed = 0;
     still_quick_init(&store->builder, (char *)scratch + CACHE_LINE, capacity);
 
     uint32_t *words = (uint32_t *)((char *)scratch + CACHE_LINE + builder_bytes);
@@ -97,6 +100,14 @@ bool still_stage_reserve_scratch(still_world *world, uint32_t count)
     store->live.editor.item_seats = words + stale_capacity;
     store->live.editor.node_seats = words + stale_capacity + capacity;
     return true;
+}
+
+void still_stage_box(body_store *store)
+{
+    uint32_t first = store->boxed;
+    store->boxed = store->stage->count;
+    STILL_ISA_PICK(still_record_boxes)
+    (store->stage->records, first, store->boxed - first, store->builder.boxes + first);
 }
 
 body_record *still_stage_edit(still_world *world, uint32_t slot)
@@ -128,6 +139,8 @@ void still_stage_place(still_world *world, body_record *staged, const placed_sha
         store->shelves[location_shelf(staged->source)].dead_geometry += old->bytes / sharers + 1;
     }
     staged->placed = *placed;
+    if (store->known_poses)
+        store->known_poses[staged->slot].generation = 0;
     staged->owns_geometry = placed->geometry != NULL;
     store->owning += staged->owns_geometry;
 }

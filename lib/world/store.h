@@ -45,6 +45,13 @@ typedef struct tier_list {
     uint32_t count; /* of `tiers`; those that have nothing to find are not walked */
 } tier_list;
 
+/* A handle and a pose that are valid and would change nothing, unless the generation is 0. */
+typedef struct known_pose {
+    still_vec3 position;
+    uint32_t generation;
+    still_quat rotation;
+} known_pose;
+
 typedef struct body_store {
     block_pool pool;
     uint64_t serial; /* that the next capture will have */
@@ -62,9 +69,14 @@ typedef struct body_store {
     bool repeats;        /* so far the stage has that tier's slots, in the same order */
     bool only_poses;     /* nothing else has been edited */
 
+    /* NULL, or one for each slot, and then as many words to work in. A mirror's many unchanged
+     * poses are compared with these, in order, not with records that lie all over the memory. */
+    known_pose *known_poses;
+
     pool_block *scratch; /* behind `builder` and `live` */
     uint32_t scratch_capacity;
     quick_tree builder;
+    uint32_t boxed; /* how many staged records, from the first, have their boxes in it already */
     bool builder_knows_stage; /* its plan is for the stage, not for the tier before */
     live_index live;
     tier_list view;
@@ -132,6 +144,9 @@ still_status still_stage_reserve(still_world *world, size_t count, uint32_t slot
 /* Makes `builder` and `live` hold this many records. */
 bool still_stage_reserve_scratch(still_world *world, uint32_t count);
 
+/* Gives the builder, which has room, the boxes of the staged records that it lacks. */
+void still_stage_box(body_store *store);
+
 /* The staged record of a slot, for any edit. There must be room. A slot may be the first unknown
  * one, whose record starts as all zero. */
 body_record *still_stage_edit(still_world *world, uint32_t slot);
@@ -168,6 +183,7 @@ STILL_INLINE body_record *stage_move(still_world *world, uint32_t slot)
     if (is_staged(world, slot)) {
         uint32_t index = location_index(world->slots[slot].at);
         record = &store->stage->records[index];
+        store->boxed = index < store->boxed ? index : store->boxed;
         live_index *live = &store->live;
         if (index < live->covered) {
             if (live->stale_count < live->stale_capacity)
@@ -182,6 +198,27 @@ STILL_INLINE body_record *stage_move(still_world *world, uint32_t slot)
     store->view_is_current = false;
     return record;
 }
+
+/* ---- poses.c and move.c ---- */
+
+/* Frees `known_poses`. */
+void still_world_forget_poses(still_world *world);
+
+/* How many moves, from the first on, are surely valid and need no normalising. */
+typedef size_t count_plain_function(const still_world *world, const still_body *bodies,
+                                    const still_pose *poses, size_t count);
+STILL_ISA_DECLARE(count_plain_function, still_count_plain_moves);
+
+/* Lists the elements that `known` does not vouch for, and returns how many there are. */
+typedef size_t list_new_function(known_pose *known, uint32_t slot_count, const still_body *bodies,
+                                 const still_pose *poses, size_t count, uint32_t *listed);
+STILL_ISA_DECLARE(list_new_function, still_list_new_poses);
+
+/* Gives slot_at[i * stride] the valid poses[i], and returns how many of them that changed. There is
+ * a stage, with room. With `plain` no rotation needs normalising. */
+typedef size_t move_function(still_world *world, const uint32_t *slot_at, size_t stride,
+                             const still_pose *poses, size_t count, bool plain);
+STILL_ISA_DECLARE(move_function, still_move_bodies);
 
 /* ---- seal.c ---- */
 
@@ -201,12 +238,16 @@ void still_list_tiers(const still_world *world, tier_list *list);
 typedef struct merge merge;
 
 /* Starts to gather the records that slots point at on these shelves, a bit for each, into one
- * resting tier. NULL when out of memory. */
-merge *still_merge_begin(still_world *world, uint32_t sources);
+ * resting tier. No step of it is much more work than `pace`, and with 0 it makes the best tree that
+ * it can. NULL when out of memory. */
+merge *still_merge_begin(still_world *world, uint32_t sources, size_t pace);
 
 /* Works until the budget, in the quality builder's units, or the memory runs out. When it is done
  * it replaces the sources, frees itself and returns true. Departures must have been marked. */
-bool still_merge_advance(still_world *world, merge *job, size_t budget);
+bool still_merge_advance(still_world *world, merge *job, size_t *budget);
+
+/* How many records it started with. */
+uint32_t still_merge_size(const merge *job);
 
 /* Frees a merge, whose sources must be the stage, or about to be freed themselves. */
 void still_merge_abandon(still_world *world, merge *job);

@@ -5,6 +5,7 @@
 static void rebuild(body_store *store)
 {
     tier *stage = store->stage;
+    still_stage_box(store);
     still_tier_index(stage, &store->builder, store->repeats || store->builder_knows_stage,
                      STILL_NO_INDEX);
     store->builder_knows_stage = true;

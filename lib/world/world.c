@@ -39,7 +39,7 @@ still_world *still_world_make(const still_world_desc *desc, still_error *error)
         (void)still_fail_out_of_memory(error);
         return NULL;
     }
-    *store = (body_store){.pool = {.allocator = allocator}, .serial = 1};
+    *store = (body_store){.pool = {.allocator = allocator, .keeps = true}, .serial = 1};
     *world =
         (still_world){.allocator = allocator,
                       .gravity = given.gravity,
@@ -61,6 +61,7 @@ void still_world_free(still_world *world)
         world->hooks->destroy(world);
     body_store *store = world->store;
     still_stage_disown(world);
+    still_world_forget_poses(world);
     for (uint32_t i = 0; i < store->merge_count; i++)
         still_merge_abandon(world, store->merges[i]);
     for (uint32_t number = 1; number < SHELF_COUNT; number++)
@@ -121,6 +122,7 @@ still_status still_world_reserve_slots(still_world *world, size_t count)
         still_deallocate(&world->allocator, slots, capacity, SLOT_BYTES);
         return still_fail_out_of_memory(&world->error);
     }
+    still_world_forget_poses(world);
     uint32_t *free_slots = (uint32_t *)(slots + capacity);
     uint8_t *motions = (uint8_t *)(free_slots + capacity);
     copy_bytes(slots, world->slots, used * sizeof *slots);

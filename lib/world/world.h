@@ -113,10 +113,15 @@ STILL_INLINE const body_record *world_record(const still_world *world, uint32_t 
     return world_record_at(world, world->slots[slot].at);
 }
 
+STILL_INLINE bool slots_have(const slot_entry *slots, uint32_t slot_count, still_body body)
+{
+    return body.slot < slot_count && body.generation != 0 &&
+           slots[body.slot].generation == body.generation;
+}
+
 STILL_INLINE bool world_has(const still_world *world, still_body body)
 {
-    return body.slot < world->slot_count && body.generation != 0 &&
-           world->slots[body.slot].generation == body.generation;
+    return slots_have(world->slots, world->slot_count, body);
 }
 
 /* Calls that only read a world still leave their message in it. */

@@ -24,11 +24,14 @@ const body_record *still_snapshot_record(const still_snapshot *snapshot, uint32_
         return NULL;
     if (snapshot->world)
         return world_record(snapshot->world, slot);
-    const body_record *record = NULL;
-    for (tier *const *next = snapshot->list->tiers;
-         !record || !scene_holds(&snapshot->scene, record); next++)
-        record = still_roster_find((*next)->roster, (*next)->records, slot);
-    return record;
+    /* The small tiers come last. They are in the cache, and have the bodies that change. */
+    tier *const *next = snapshot->list->tiers + snapshot->list->count;
+    for (;;) {
+        next--;
+        const body_record *record = still_roster_find((*next)->roster, (*next)->records, slot);
+        if (record && scene_holds(&snapshot->scene, record))
+            return record;
+    }
 }
 
 void still_snapshot_visit(const still_snapshot *snapshot, uint64_t serial, record_visitor *visit,

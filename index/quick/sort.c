@@ -1,8 +1,6 @@
-/* Plans a tree: sorts the items along a Morton curve, ranks the gaps between neighbours by the
- * first bit in which their codes differ (Karras, 2012), and gathers the binary tree that the ranks
- * imply into as few wide nodes as will hold it (Kundu and Misra, 1977). */
-#include "index/lanes.h"
-#include "index/quick/quick.h"
+/* Sorts the items along a Morton curve, and ranks the gaps between neighbours by the first bit in
+ * which their codes differ. The ranks imply a binary tree (Karras, 2012). */
+#include "index/quick/kernels.h"
 
 enum {
     AXIS_BITS = 10,
@@ -10,13 +8,13 @@ enum {
     CODE_OVERSIZE = 1 << (3 * AXIS_BITS),
     /* Items that share a code, as all others do when one is far away, are sorted again in their own
      * bounds, up to this many times in all. */
-    SORT_ROUNDS = 4,
+    SORT_ROUNDS = 3,
     RANKS_PER_ROUND = 32,
-    RANK_COUNT = (SORT_ROUNDS + 1) * RANKS_PER_ROUND,
     INSERTION_SORT_LIMIT = 40,
 };
 
 #define CODE_EMPTY 0x80000000u
+#define EXPONENT_BITS 0x7f800000u
 
 /* A key is a code above an item's number. */
 STILL_INLINE uint32_t key_code(uint64_t key)
@@ -47,12 +45,22 @@ STILL_INLINE eight_items load_items(const quick_box *boxes, const uint64_t *keys
     return (eight_items){lanes3_add(min, max), size, present};
 }
 
-/* Cubic cells over the items' doubled centres. */
+/* Cells over the items' doubled centres. */
 typedef struct grid {
     still_vec3 origin;
-    float cells_per_unit;
+    still_vec3 cells_per_unit;
     float oversize;
 } grid;
+
+/* A power of two of cells spans the side exactly, so that no cut peels a thin layer off it. It is
+ * the one that makes them most nearly cubes. */
+static float cells_per_unit(float side, float longest)
+{
+    if (!(side > 0x1p-100f))
+        return 0;
+    float cells = (1 << AXIS_BITS) * (side / longest) * sqrtf(2);
+    return float_from_bits(float_bits(cells) & EXPONENT_BITS) / side;
+}
 
 static grid measure(const quick_box *boxes, const uint64_t *keys, uint32_t count)
 {
@@ -67,10 +75,13 @@ static grid measure(const quick_box *boxes, const uint64_t *keys, uint32_t count
     }
     still_vec3 origin = {lanes_least(low.x), lanes_least(low.y), lanes_least(low.z)};
     still_vec3 end = {lanes_greatest(high.x), lanes_greatest(high.y), lanes_greatest(high.z)};
-    float extent = origin.x <= end.x ? vec3_max_abs(vec3_sub(end, origin)) : 0;
+    still_vec3 sides = vec3_max(vec3_sub(end, origin), (still_vec3){0, 0, 0});
+    float extent = vec3_max_abs(sides);
     /* One lane's sum is enough of a sample, and the least leaves the giants out. */
     float usual_size = lanes_least(sizes) / (float)((count + LANE_COUNT - 1) / LANE_COUNT);
-    return (grid){origin, extent > 0x1p-100f ? (1 << AXIS_BITS) / extent : 0,
+    return (grid){origin,
+                  {cells_per_unit(sides.x, extent), cells_per_unit(sides.y, extent),
+                   cells_per_unit(sides.z, extent)},
                   float_max(extent / 8, 8 * usual_size)};
 }
 
@@ -90,9 +101,9 @@ static void write_codes(const quick_box *boxes, uint64_t *keys, uint32_t count)
     grid cells = measure(boxes, keys, count);
     for (uint32_t first = 0; first < count; first += LANE_COUNT) {
         eight_items items = load_items(boxes, keys, first, count);
-        lanes x = spread_cell(items.centre.x, cells.origin.x, cells.cells_per_unit);
-        lanes y = spread_cell(items.centre.y, cells.origin.y, cells.cells_per_unit);
-        lanes z = spread_cell(items.centre.z, cells.origin.z, cells.cells_per_unit);
+        lanes x = spread_cell(items.centre.x, cells.origin.x, cells.cells_per_unit.x);
+        lanes y = spread_cell(items.centre.y, cells.origin.y, cells.cells_per_unit.y);
+        lanes z = spread_cell(items.centre.z, cells.origin.z, cells.cells_per_unit.z);
         lanes code = lanes_or(lanes_or(lanes_shift_left(x, 2), lanes_shift_left(z, 1)), y);
         lanes oversize = lanes_less(lanes_splat(cells.oversize), items.size);
         code = lanes_or(code, lanes_and(oversize, lanes_int_splat(CODE_OVERSIZE)));
@@ -139,108 +150,35 @@ static STILL_NOINLINE void radix_sort(uint64_t *keys, uint64_t *spare, uint32_t 
     }
 }
 
-/* Ranks that halve a run again and again. */
-static void rank_evenly(uint64_t *ranks, uint32_t count)
-{
-    for (uint32_t i = 1; i < count; i++)
-        ranks[i - 1] = lowest_bit(i);
-}
-
-/* Sorts the keys and gives ranks[i] to the gap after key i, for each but the last. It may overwrite
- * the last rank. The higher a gap's rank, the nearer the root it parts its neighbours. */
-static void sort_and_rank(const quick_box *boxes, uint64_t *keys, uint64_t *ranks, uint32_t count,
-                          uint32_t rounds)
+/* Sorts `count` keys from `first` on, and ranks the gap after each but the last. It may overwrite
+ * the last gap. */
+static void sort_and_rank(quick_tree *tree, uint32_t first, uint32_t count, uint32_t rounds)
 {
     if (count <= TREE_WIDTH || rounds == 0) {
-        rank_evenly(ranks, count);
+        rank_evenly(tree, first, count);
         return;
     }
-    write_codes(boxes, keys, count);
+    uint64_t *keys = tree->keys + first;
+    write_codes(tree->boxes, keys, count);
     if (count <= INSERTION_SORT_LIMIT)
         insertion_sort(keys, count);
     else
-        radix_sort(keys, ranks, count);
+        radix_sort(keys, tree->spare, count);
 
     for (uint32_t run = 0, end = 1; end <= count; end++) {
         uint32_t differing = end < count ? key_code(keys[end - 1] ^ keys[end]) : 1;
         if (!differing)
             continue;
         if (end - run > 1)
-            sort_and_rank(boxes, keys + run, ranks + run, end - run,
-                          end - run < count ? rounds - 1 : 0);
-        ranks[end - 1] = rounds * RANKS_PER_ROUND + highest_bit(differing);
+            sort_and_rank(tree, first + run, end - run, end - run < count ? rounds - 1 : 0);
+        rank_gap(tree, first + end - 1, rounds * RANKS_PER_ROUND + highest_bit(differing));
         run = end;
     }
 }
 
-/* A subtree that is not yet a node: up to eight children, which lie together on a stack. */
-typedef struct group {
-    uint32_t size;
-    uint32_t height; /* the levels of nodes in its children */
-    uint32_t rank;   /* of the gap after it */
-} group;
-
-/* Makes the group a node, which takes the place of its first child. Reads eight children. */
-STILL_INLINE void close_group(quick_tree *tree, group *g, uint32_t *children)
+void STILL_ISA_NAME(still_quick_sort)(quick_tree *tree)
 {
-    lanes used = lanes_int_less(lanes_numbers(), lanes_int_splat(g->size));
-    lanes_store(tree->links[tree->node_count],
-                lanes_select(used, lanes_load(children), lanes_int_splat(tree->count)));
-    children[0] = tree->count + 1 + tree->node_count++;
-    g->size = 1;
-    g->height++;
-}
-
-/* Joins two neighbours, whose children start at `children`. While they do not fit one node, the
- * larger becomes a node of its own. */
-STILL_INLINE group join_groups(quick_tree *tree, group left, group right, uint32_t *children)
-{
-    while (left.size + right.size > TREE_WIDTH) {
-        uint32_t *right_children = children + left.size;
-        if (left.size >= right.size) {
-            close_group(tree, &left, children);
-            lanes_store(children + 1, lanes_load(right_children));
-        } else {
-            close_group(tree, &right, right_children);
-        }
-    }
-    return (group){left.size + right.size, left.height > right.height ? left.height : right.height,
-                   right.rank};
-}
-
-static void gather_nodes(quick_tree *tree, const uint64_t *ranks)
-{
-    /* Ranks fall strictly towards the top of the stack. */
-    group waiting[RANK_COUNT + 1];
-    uint32_t children[(RANK_COUNT + 2) * TREE_WIDTH];
-    uint32_t waiting_count = 0, top = 0;
-    tree->node_count = 0;
-    for (uint32_t i = 0; i < tree->count; i++) {
-        group next = {1, 0, i + 1 < tree->count ? (uint32_t)ranks[i] : RANK_COUNT};
-        lanes_store(children + top, lanes_int_splat((uint32_t)tree->keys[i]));
-        while (waiting_count > 0 && waiting[waiting_count - 1].rank <= next.rank) {
-            group left = waiting[--waiting_count];
-            top -= left.size;
-            next = join_groups(tree, left, next, children + top);
-        }
-        waiting[waiting_count++] = next;
-        top += next.size;
-        if (next.rank == RANK_COUNT) {
-            close_group(tree, &next, children);
-            tree->depth = next.height;
-        }
-    }
-}
-
-void STILL_ISA_NAME(still_quick_plan)(quick_tree *tree)
-{
-    uint64_t *ranks = tree->keys + tree->count;
     for (uint32_t i = 0; i < tree->count; i++)
         tree->keys[i] = i;
-    sort_and_rank(tree->boxes, tree->keys, ranks, tree->count, SORT_ROUNDS);
-    gather_nodes(tree, ranks);
-    if (tree->depth > TREE_MAX_DEPTH) {
-        rank_evenly(ranks, tree->count);
-        gather_nodes(tree, ranks);
-    }
+    sort_and_rank(tree, 0, tree->count, SORT_ROUNDS);
 }
