@@ -3,7 +3,10 @@
 
 enum {
     WORD_BITS = 64,
-    MOST_LINES = 192, /* what the stack has room for, beside the walk */
+    /* Longer batches are faster. These fill the stack that the walk leaves, and that an executor's
+     * bookkeeping leaves as well. */
+    MOST_LINES = 320,
+    MOST_LINES_IN_A_TASK = 192,
     /* Up to 512 lines, which repay waking a thread. */
     LEAST_WORDS = 8,
 };
@@ -59,9 +62,9 @@ typedef struct matrix {
 /* Lines that passed the cone and the range, and wait to be tested together. */
 typedef struct waiting_lines {
     relay relay;
-    size_t count;
-    still_line lines[MOST_LINES];
-    size_t pairs[MOST_LINES]; /* eye * target_count + target, rising */
+    size_t count, capacity;
+    still_line *lines;
+    size_t *pairs; /* eye * target_count + target, rising */
 } waiting_lines;
 
 static void test_waiting(waiting_lines *w, matrix m)
@@ -92,7 +95,7 @@ static void queue_targets(waiting_lines *w, matrix m, size_t row, size_t first, 
         w->lines[count] = (still_line){eye.position, target->point, eye.body, target->body};
         w->pairs[count] = row * m.target_count + j;
         count += gaze_covers(&g, target->point);
-        if (count == MOST_LINES) {
+        if (count == w->capacity) {
             w->count = count;
             test_waiting(w, m);
             count = 0;
@@ -101,14 +104,11 @@ static void queue_targets(waiting_lines *w, matrix m, size_t row, size_t first, 
     w->count = count;
 }
 
-/* A piece is a run of whole words, so no two threads share one. */
-static still_status fill_words(const search *s, void *data, size_t count)
+static void fill_words(const search *s, matrix m, size_t count, waiting_lines w)
 {
-    const matrix m = *(const matrix *)data;
-    waiting_lines w;
-    memset(w.pairs, 0, sizeof w.pairs);
+    if (m.target_count == 0 || m.row_words == 0)
+        return;
     still_relay_begin(&w.relay, s, w.pairs);
-    w.count = 0;
     for (size_t word = s->first_index, end = word + count; word < end;) {
         size_t row = word / m.row_words, row_start = row * m.row_words;
         bool ends_row = end - row_start >= m.row_words;
@@ -118,6 +118,23 @@ static still_status fill_words(const search *s, void *data, size_t count)
         word = row_start + m.row_words;
     }
     test_waiting(&w, m);
+}
+
+static STILL_NOINLINE void fill_all(const search *s, matrix m, size_t count)
+{
+    still_line lines[MOST_LINES];
+    size_t pairs[MOST_LINES] = {0};
+    fill_words(s, m, count,
+               (waiting_lines){.capacity = MOST_LINES, .lines = lines, .pairs = pairs});
+}
+
+/* A piece is a run of whole words, so no two threads share one. */
+static still_status fill_piece(const search *s, void *data, size_t count)
+{
+    still_line lines[MOST_LINES_IN_A_TASK];
+    size_t pairs[MOST_LINES_IN_A_TASK] = {0};
+    fill_words(s, *(const matrix *)data, count,
+               (waiting_lines){.capacity = MOST_LINES_IN_A_TASK, .lines = lines, .pairs = pairs});
     return STILL_OK;
 }
 
@@ -171,6 +188,9 @@ still_status still_sight_matrix(const still_snapshot *snapshot, const still_eye 
         status = search_begin(&s, snapshot, filter);
     if (status != STILL_OK)
         return status;
-    (void)still_batch_run(&s, fill_words, &m, words, LEAST_WORDS);
+    if (s.filter->executor)
+        (void)still_batch_run(&s, fill_piece, &m, words, LEAST_WORDS);
+    else
+        fill_all(&s, m, words);
     return still_sight_matrix_explain(eyes, eye_count, targets, target_count, NULL, NULL);
 }

@@ -54,6 +54,7 @@ static void *ask_everything(void *context)
         still_visible_bodies(s->snapshot, eyes, 0, NULL, &filter, matches, MOST, &s->counts[4]);
     s->failures |= still_exposure(s->snapshot, eyes, s->subject, 0, &filter, &s->share);
     s->failures |= still_sight_matrix(s->snapshot, eyes, SIDE, targets, SIDE, &filter, s->rows);
+    s->failures |= still_sight_matrix(s->snapshot, eyes, SIDE, targets, SIDE, NULL, s->rows);
     return NULL;
 }
 
