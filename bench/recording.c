@@ -95,8 +95,9 @@ static void play_back(bench_run *run, const recording_case *c, const char *path,
     still_snapshot_release(frame);
 
     start = bench_seconds();
-    for (size_t i = 0; i < SEEKS; i++)
-        still_snapshot_release(still_recording_frame(recording, i * 1000003 % c->frames, NULL));
+    for (uint64_t i = 0; i < SEEKS; i++)
+        still_snapshot_release(
+            still_recording_frame(recording, (size_t)(i * 2654435761u % c->frames), NULL));
     bench_figure(run, "seek_ms", 1e3 * (bench_seconds() - start) / SEEKS);
     still_recording_close(recording);
 }

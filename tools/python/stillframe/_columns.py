@@ -115,13 +115,23 @@ class Columns:
             raise failure(Status.INVALID_ARGUMENT, f"the shapes do not match: {shapes}") from None
         self.count = math.prod(self.shape)
 
-        self._varying: list[tuple[str, Array]] = []
+        self._vectors: list[tuple[int, Array, int]] = []  # the field's offset, and their address
+        self._others: list[tuple[str, Array]] = []
         for _, path, array, head, tail in given:
-            if math.prod(head) == 1:
-                _field(self._template, path)[0] = array.reshape(tail)
-            else:
-                flat = np.broadcast_to(array, self.shape + tail).reshape(self.count, *tail)
-                self._varying.append((path, flat))
+            self._take(path, array, head, tail)
+
+    def _take(self, path: str, array: Array, head: tuple[int, ...], tail: tuple[int, ...]) -> None:
+        field = _field(self._template, path)
+        if math.prod(head) == 1:
+            field[0] = array.reshape(tail)
+            return
+        flat = np.broadcast_to(array, self.shape + tail).reshape(self.count, *tail)
+        if not tail:
+            self._others.append((path, flat))
+            return
+        flat = np.require(flat, np.float64 if flat.dtype == np.float64 else np.float32, ["C", "A"])
+        offset = field.ctypes.data - self._template.ctypes.data
+        self._vectors.append((offset, flat, flat.ctypes.data))
 
     def _blank(self, count: int) -> Array:
         # NumPy copies plain bytes many times faster than it copies structures.
@@ -129,15 +139,13 @@ class Columns:
             self._template.dtype)
 
     def _fill(self, block: Array, first: int) -> None:
-        for path, flat in self._varying:
-            target, source = _field(block, path), flat[first:first + len(block)]
-            if target.ndim == 1:
-                target[...] = source
-                continue
-            doubles = source.dtype == np.float64
-            source = np.require(source, np.float64 if doubles else np.float32, ["C", "A"])
-            lib.still_python_spread(source.ctypes.data, doubles, *source.shape, target.ctypes.data,
-                                    block.itemsize)
+        count = len(block)
+        for path, flat in self._others:
+            _field(block, path)[...] = flat[first:first + count]
+        start = block.ctypes.data
+        for offset, flat, address in self._vectors:
+            lib.still_python_spread(address + first * flat.strides[0], flat.itemsize == 8, count,
+                                    flat.shape[1], start + offset, block.itemsize)
 
     def all(self) -> Array:
         """Every element, in one flat array."""
