@@ -109,8 +109,9 @@ static void fill_words(const search *s, matrix m, size_t count, waiting_lines w)
     if (m.target_count == 0 || m.row_words == 0)
         return;
     still_relay_begin(&w.relay, s, w.pairs);
-    for (size_t word = s->first_index, end = word + count; word < end;) {
-        size_t row = word / m.row_words, row_start = row * m.row_words;
+    size_t row = s->first_index / m.row_words;
+    for (size_t word = s->first_index, end = word + count; word < end; row++) {
+        size_t row_start = row * m.row_words;
         bool ends_row = end - row_start >= m.row_words;
         if (still_eye_check(&m.eyes[row], NULL) == STILL_OK)
             queue_targets(&w, m, row, (word - row_start) * WORD_BITS,
