@@ -237,7 +237,7 @@ static void play(yard *y, bool with_failures)
         /* With no spare blocks, more calls reach the allocator. */
         if (with_failures && frame % 8 > 3)
             still_world_trim(y->world);
-        if (with_failures && frame % 2)
+        if (with_failures && frame % 4)
             test_heap_fail_after(&y->heap, random_below(g->r, 2), frame % 4 == 1);
         edit_for_a_frame(g, frame);
         capture_and_check(g, frame);
@@ -267,7 +267,7 @@ static void failed_allocations_change_neither_the_world_nor_its_snapshots(void *
     yard *y = *state;
     y->random.state = 77;
     play(y, true);
-    assert_true(y->heap.failures > 30);
+    assert_in_range(y->heap.failures, 30, SIZE_MAX);
 }
 
 int main(void)
