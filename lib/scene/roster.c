@@ -2,17 +2,9 @@
 
 #include <stillframe/geometry.h>
 
-#define GOLDEN_RATIO_32 0x9e3779b1u
-
 enum {
     RECENT_PROBES = 4
 };
-
-STILL_INLINE uint32_t first_place(uint32_t key, uint32_t size)
-{
-    uint32_t scattered = key * GOLDEN_RATIO_32;
-    return (uint32_t)((uint64_t)scattered * size >> 32);
-}
 
 STILL_INLINE uint32_t next_place(uint32_t place, uint32_t size)
 {
@@ -36,7 +28,8 @@ roster *still_roster_make(block_pool *pool, uint32_t count, uint32_t with_geomet
 /* Bodies mostly share a few geometries, and each reference costs two atomic operations. */
 STILL_INLINE void hold_geometry(roster *list, roster_memory *memory, const still_geometry *geometry)
 {
-    uint32_t place = first_place((uint32_t)((uintptr_t)geometry / CACHE_LINE), ROSTER_RECENT);
+    uint32_t place =
+        roster_first_place((uint32_t)((uintptr_t)geometry / CACHE_LINE), ROSTER_RECENT);
     for (int probe = 1; probe < RECENT_PROBES; probe++) {
         if (!memory->recent[place] || memory->recent[place] == geometry)
             break;
@@ -51,7 +44,7 @@ STILL_INLINE void hold_geometry(roster *list, roster_memory *memory, const still
 void still_roster_enrol(roster *list, roster_memory *memory, const body_record *record,
                         uint32_t index)
 {
-    uint32_t place = first_place(record->slot, list->table_size);
+    uint32_t place = roster_first_place(record->slot, list->table_size);
     while (list->table[place])
         place = next_place(place, list->table_size);
     list->table[place] = index + 1;
@@ -76,7 +69,7 @@ roster *still_roster_of(block_pool *pool, const body_record *records, uint32_t c
 
 const body_record *still_roster_find(const roster *list, const body_record *records, uint32_t slot)
 {
-    uint32_t place = first_place(slot, list->table_size);
+    uint32_t place = roster_first_place(slot, list->table_size);
     for (; list->table[place]; place = next_place(place, list->table_size)) {
         const body_record *record = &records[list->table[place] - 1];
         if (record->slot == slot)

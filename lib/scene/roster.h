@@ -23,6 +23,13 @@ typedef struct roster_memory {
     const still_geometry *recent[ROSTER_RECENT];
 } roster_memory;
 
+/* Multiplying by the golden ratio spreads a run of slots evenly. */
+STILL_INLINE uint32_t roster_first_place(uint32_t key, uint32_t size)
+{
+    uint32_t scattered = key * 0x9e3779b1u;
+    return (uint32_t)((uint64_t)scattered * size >> 32);
+}
+
 /* With one reference, for `count` records of which `with_geometry` have some; or NULL. Clear all of
  * its table before enrolling. */
 roster *still_roster_make(block_pool *pool, uint32_t count, uint32_t with_geometry);

@@ -12,6 +12,9 @@ enum {
     MEASURE_EIGHT_WORK = 16,
     QUICK_PLAN_WORK = 8,
     COPY_WORK = 12,
+    /* Past this many, each copy misses the cache several times. */
+    CACHED_RECORDS = 1 << 15,
+    UNCACHED_COPY_WORK = 40,
     CLEARED_PER_UNIT = 4, /* entries of the roster */
     PREFETCH_DISTANCE = 8,
 };
@@ -252,9 +255,15 @@ static bool copy_records(still_world *world, merge *job)
 {
     const tier *target = world->store->shelves[job->target].tier;
     uint32_t findable = target->walked.record_count, gap = job->capacity - target->capacity;
-    for (uint32_t end = afford(job, target->capacity, COPY_WORK); job->done < end; job->done++) {
-        if (job->done + PREFETCH_DISTANCE < findable)
-            prefetch_record(world_record_at(world, job->members[job->done + PREFETCH_DISTANCE]));
+    size_t work = target->capacity > CACHED_RECORDS ? UNCACHED_COPY_WORK : COPY_WORK;
+    for (uint32_t end = afford(job, target->capacity, work); job->done < end; job->done++) {
+        if (job->done + 2 * PREFETCH_DISTANCE < findable) {
+            const location *soon = &job->members[job->done + PREFETCH_DISTANCE];
+            uint32_t slot = world_record_at(world, *soon)->slot;
+            prefetch(&world->slots[slot]);
+            prefetch(&target->roster->table[roster_first_place(slot, target->roster->table_size)]);
+            prefetch_record(world_record_at(world, soon[PREFETCH_DISTANCE]));
+        }
         copy_record(world, job, job->members[job->done + (job->done < findable ? 0 : gap)]);
     }
     return job->done == target->capacity;

@@ -4,7 +4,7 @@
 #include <stillframe/geometry.h>
 
 enum {
-    /* So few bodies make a tree of two or three levels with either builder. */
+    /* So few bodies make as good a tree with either builder. */
     QUICK_LOAD = 128
 };
 

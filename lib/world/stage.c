@@ -7,6 +7,10 @@
 _Static_assert(1 + 1 + TIER_LIMIT + MERGE_LIMIT <= SHELF_COUNT, "there is always an unused shelf");
 _Static_assert(STILL_MAX_BODIES <= 1 << LOCATION_INDEX_BITS, "a location holds any index");
 
+enum {
+    EAGER_GROWTH_LIMIT = 1 << 18
+};
+
 uint32_t still_shelf_claim(still_world *world, tier *shelved, shelf_use use)
 {
     uint32_t number = 1;
@@ -63,7 +67,9 @@ still_status still_stage_reserve(still_world *world, size_t count, uint32_t slot
 
     /* The tier before last has mostly been released by now, and is still in the cache. */
     world->observer->reclaim(world);
-    uint32_t guess = store->stage ? 2 * capacity : store->last_count;
+    /* Growing touches fresh pages, which is much of a load's cost, and spare room touches none. */
+    uint32_t growth = store->tier_count == 0 && capacity < EAGER_GROWTH_LIMIT ? 4 : 2;
+    uint32_t guess = store->stage ? growth * capacity : store->last_count;
     capacity = (uint32_t)round_up(needed > guess ? needed : guess, TREE_WIDTH);
     if (!still_stage_resize(world, capacity < STILL_MAX_BODIES ? capacity : STILL_MAX_BODIES))
         return still_fail_out_of_memory(&world->error);

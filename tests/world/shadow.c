@@ -222,8 +222,10 @@ static void capture_and_check(game *g, uint32_t frame)
         check_pair(frame % 4 == 1 ? other : h, frame % 4 == 1 ? h : other);
 }
 
-static void play(yard *y, bool with_failures)
+/* Returns how many allocations failed. */
+static size_t play(yard *y, bool with_failures)
 {
+    size_t failures = 0;
     game *g = calloc(1, sizeof *g);
     assert_non_null(g);
     g->y = y;
@@ -237,11 +239,12 @@ static void play(yard *y, bool with_failures)
         /* With no spare blocks, more calls reach the allocator. */
         if (with_failures && frame % 8 > 3)
             still_world_trim(y->world);
-        if (with_failures && frame % 4)
+        if (with_failures && frame % 2)
             test_heap_fail_after(&y->heap, random_below(g->r, 2), frame % 4 == 1);
         edit_for_a_frame(g, frame);
         capture_and_check(g, frame);
         test_heap_stop_failing(&y->heap);
+        failures += atomic_exchange(&y->heap.failures, 0);
     }
     still_world_destroy(y->world);
     y->world = still_world_create(&y->desc, NULL);
@@ -254,6 +257,7 @@ static void play(yard *y, bool with_failures)
     still_geometry_release(g->hull);
     still_geometry_release(g->mesh);
     free(g);
+    return failures;
 }
 
 static void held_snapshots_keep_agreeing_with_a_plain_model(void **state)
@@ -266,8 +270,7 @@ static void failed_allocations_change_neither_the_world_nor_its_snapshots(void *
 {
     yard *y = *state;
     y->random.state = 77;
-    play(y, true);
-    assert_in_range(y->heap.failures, 30, SIZE_MAX);
+    assert_in_range(play(y, true), 30, SIZE_MAX);
 }
 
 int main(void)
