@@ -53,7 +53,25 @@ typedef struct sweep {
     double time;
     float reach; /* how far it has moved by then, rounded up */
     uint32_t struck;
+    bool may_turn; /* only its centre of mass is stopped */
 } sweep;
+
+/* The greatest speed that a spin gives a point of the core. A rod that spins about its own length
+ * is slow, unless the axis of the spin `wanders` in it. */
+static double fastest_turning(const convex *piece, dvec3 centre, dvec3 spin, bool wanders)
+{
+    double size = piece->core == CORE_HULL   ? piece->hull->outer_radius
+                  : piece->core == CORE_OVAL ? 1 + piece->oval_half_height
+                                             : 1;
+    double sum = 0;
+    for (int i = 0; i < 4; i++) {
+        dvec3 arm = i < 3 ? dvec3_scale(piece->frame.axis[i], size)
+                          : dvec3_sub(piece->frame.origin, centre);
+        sum +=
+            wanders ? dvec3_length(spin) * dvec3_length(arm) : dvec3_length(dvec3_cross(spin, arm));
+    }
+    return sum;
+}
 
 /* For how long from `time` the piece cannot cross a plane that turns with the obstacle and is `gap`
  * away. Its speed towards the plane is known now, and the change in that speed is bounded. */
@@ -64,16 +82,14 @@ static double safe_interval(const sweep *w, const convex *piece, double time, dv
     dvec3 spin = vec3_widen(other->turn), own_spin = dvec3_sub(vec3_widen(own->turn), spin);
     dvec3 velocity = dvec3_sub(own->shift, other->shift);
     dvec3 offset = dvec3_add_scaled(dvec3_sub(own->centre, other->centre), velocity, time);
-    /* An extent may be measured along one axis only, and so be short by the square root of 3. */
-    double radius = dvec3_length(dvec3_sub(piece->frame.origin, own->centre)) +
-                    (piece->core == CORE_POINT ? 0 : 1.75 * piece->extent);
+    double swirl = fastest_turning(piece, own->centre, own_spin,
+                                   dvec3_length(dvec3_cross(spin, own_spin)) > 0);
 
     double closing = dvec3_dot(dvec3_sub(dvec3_cross(spin, offset), velocity), normal) +
-                     dvec3_length(dvec3_cross(own_spin, normal)) * radius;
+                     dvec3_length(dvec3_cross(dvec3_unit_or(own_spin, normal), normal)) * swirl;
     double speed = dvec3_length(velocity);
     double change = dvec3_length(dvec3_cross(spin, normal)) *
-                    (2 * speed + dvec3_length(spin) * (dvec3_length(offset) + speed) +
-                     dvec3_length(own_spin) * radius);
+                    (2 * speed + dvec3_length(spin) * (dvec3_length(offset) + speed) + swirl);
     double divisor = closing + sqrt(closing * closing + 2 * change * gap);
     return divisor > 0 ? 2 * gap / divisor : NO_IMPACT;
 }
@@ -120,7 +136,7 @@ static convex shrunk(const convex *piece, double inner_radius, double depth)
 
 /* The piece is swept a little smaller than it is, so that what it slides along does not stop it.
  * Against what it has already sunk into, only its centre is: that must never get through. */
-static double time_of_impact(const sweep *w, const convex *obstacle)
+static double time_of_impact(const sweep *w, const convex *obstacle, bool *may_turn)
 {
     convex_gap_function *distance = STILL_ISA_PICK(still_convex_distance);
     double inner = still_convex_inner_radius(w->piece);
@@ -137,6 +153,7 @@ static double time_of_impact(const sweep *w, const convex *obstacle)
     bool is_whole = placed_is_convex(&world_record(w->s->world, w->mover->slot)->placed);
     probe = (convex){.frame.origin = is_whole ? w->path.centre : w->piece->frame.origin,
                      .core = CORE_POINT};
+    *may_turn = is_whole;
     distance(&probe, obstacle, INFINITY, &contact);
     target = double_max(double_min(inner / 2, 0.7 * contact.distance), inner / 20);
     time = contact.distance > 0 ? advance(w, &probe, obstacle, contact, target) : -1;
@@ -146,11 +163,15 @@ static double time_of_impact(const sweep *w, const convex *obstacle)
 static bool sweep_against_piece(void *context, const body_piece *found)
 {
     sweep *w = context;
-    double time = time_of_impact(w, &found->shape);
+    bool may_turn = false;
+    double time = time_of_impact(w, &found->shape, &may_turn);
+    if (time == w->time && w->obstacle == w->struck)
+        w->may_turn &= may_turn;
     if (time < w->time || (time == w->time && w->obstacle < w->struck)) {
         w->time = time;
         w->reach = (float)(1.001 * time * dvec3_length(w->path.shift));
         w->struck = w->obstacle;
+        w->may_turn = may_turn;
     }
     return true;
 }
@@ -227,8 +248,9 @@ static bool cut_short(const stepper *s, mover *m, bool fixed_only)
     float time = (float)w.time;
     m->was_cut_short = true;
     m->shift = vec3_scale(m->shift, time);
-    m->turned = quat_from_turn(vec3_scale(w.path.turn, time));
     const mover *obstacle = &s->movers.at[s->rigids.at[w.struck].mover];
+    if (!w.may_turn || obstacle->slot != NONE)
+        m->turned = quat_from_turn(vec3_scale(w.path.turn, time));
     if (obstacle->slot != NONE) {
         carry(m, obstacle, time);
         return true;

@@ -164,6 +164,33 @@ static void each_solid_comes_to_rest_on_each_floor(void **state)
     }
 }
 
+static void boxes_and_planks_come_to_rest_on_rough_ground(void **state)
+{
+    still_world *world = *state;
+    static float heights[48 * 48];
+    rng r = {6};
+    for (int i = 0; i < 48 * 48; i++)
+        heights[i] = random_between(&r, 0, 0.15f);
+    const still_geometry *ground = still_heightfield_create(
+        &(still_heightfield_desc){
+            .heights = heights, .count_x = 48, .count_z = 48, .spacing_x = 0.5f, .spacing_z = 0.5f},
+        NULL);
+    still_body floor = yard_body(world, STILL_STATIC, still_instance(ground), ZERO);
+    still_geometry_release(ground);
+    for (int i = 0; i < 16; i++) {
+        int row = i / 4;
+        still_body_desc desc =
+            yard_desc(STILL_DYNAMIC, still_box(i % 2 ? V(0.4f, 0.3f, 0.5f) : V(1, 0.03f, 0.3f)),
+                      V(4.0f * (i % 4) + 6, 1.5f, 4.0f * row + 6));
+        desc.pose.rotation = random_rotation(&r);
+        yard_add(world, desc);
+    }
+    yard_run(world, 600);
+    assert_int_equal(yard_stats(world).moving_bodies, 0);
+    for (uint32_t i = 1; i <= 16; i++)
+        assert_near(yard_position(world, (still_body){i, floor.generation}).y, 0.4, 0.35);
+}
+
 static void solids_slide_over_seams_without_a_bump(void **state)
 {
     (void)state;
@@ -365,6 +392,7 @@ int main(void)
         space_test(collisions_keep_momentum),
         cmocka_unit_test(ten_boxes_stand_for_ten_seconds),
         cmocka_unit_test(each_solid_comes_to_rest_on_each_floor),
+        yard_test(boxes_and_planks_come_to_rest_on_rough_ground),
         cmocka_unit_test(solids_slide_over_seams_without_a_bump),
         cmocka_unit_test(a_squeezed_body_stays_above_the_floor),
         yard_test(a_tray_holds_more_boxes_than_there_are_colours),

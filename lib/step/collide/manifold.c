@@ -3,13 +3,14 @@
 
 #include "lib/step/rotation.h"
 
-/* Normals within 3 degrees share a manifold. */
-#define SAME_NORMAL 0.9986f
+/* Normals within about a degree share a manifold. */
+#define SAME_NORMAL 0.9998f
 /* Impulses carry over to a manifold whose normal is within 25 degrees. */
 #define SIMILAR_NORMAL 0.9f
 
 typedef struct cluster {
     patch patch;
+    patch features; /* spans the corners, edges or faces of the second body that it lies on */
     float friction, restitution;
 } cluster;
 
@@ -22,7 +23,10 @@ typedef struct cluster_set {
 typedef struct gathering {
     const body_record *second;
     dvec3 origin;
-    float spacing;
+    float thickness, spacing, gap;
+    const manifold *old;
+    uint32_t old_count;
+    float sign;              /* of their normals: -1 if the bodies are taken the other way round */
     const body_piece *piece; /* of the first body */
     cluster_set of_piece, of_body;
 } gathering;
@@ -43,6 +47,14 @@ static void remove_cluster(cluster_set *set, uint32_t index)
     memmove(&set->at[index], &set->at[index + 1], (--set->count - index) * sizeof(cluster));
 }
 
+static void merge_points(patch *into, const patch *old, float spacing)
+{
+    patch_point points[2 * PATCH_POINTS];
+    memcpy(points, old->points, old->count * sizeof points[0]);
+    memcpy(points + old->count, into->points, into->count * sizeof points[0]);
+    still_patch_keep(into, points, old->count + into->count, spacing);
+}
+
 static void add_cluster(cluster_set *set, cluster added, float spacing)
 {
     for (uint32_t i = 0; i < set->count; i++) {
@@ -50,12 +62,11 @@ static void add_cluster(cluster_set *set, cluster added, float spacing)
         if (vec3_dot(old->patch.normal, added.patch.normal) < SAME_NORMAL ||
             old->friction != added.friction || old->restitution != added.restitution)
             continue;
-        patch_point points[2 * PATCH_POINTS];
-        memcpy(points, old->patch.points, old->patch.count * sizeof points[0]);
-        memcpy(points + old->patch.count, added.patch.points, added.patch.count * sizeof points[0]);
         if (depth_rank(old) <= depth_rank(&added))
-            added.patch.normal = old->patch.normal;
-        still_patch_keep(&added.patch, points, old->patch.count + added.patch.count, spacing);
+            added.patch.normal = added.features.normal = old->patch.normal;
+        merge_points(&added.patch, &old->patch, spacing);
+        if (added.features.count > 0)
+            merge_points(&added.features, &old->features, spacing);
         remove_cluster(set, i);
         break;
     }
@@ -69,20 +80,42 @@ static void add_cluster(cluster_set *set, cluster added, float spacing)
     set->at[rank] = added;
 }
 
-/* A contact holds the whole convex piece in front of its plane, so the piece cannot run into what
- * lies on or behind that plane. Contacts there come from inner edges, and would only trip it. This
- * needs no adjacency, so it also holds for unwelded meshes and for the seams between parts. */
-static bool is_hidden_by(const cluster *hidden, const cluster *cover, float tolerance)
+/* A support stays one: a body on rough ground would rock for ever if it came and went. */
+static bool bore_load(const cluster *c, const gathering *g)
 {
-    if (depth_rank(cover) > depth_rank(hidden) + tolerance ||
-        vec3_dot(cover->patch.normal, hidden->patch.normal) >= SAME_NORMAL)
+    for (uint32_t i = 0; i < g->old_count; i++)
+        if (g->old[i].step_impulse > 0 &&
+            g->sign * vec3_dot(g->old[i].normal, c->patch.normal) >= SAME_NORMAL)
+            return true;
+    return false;
+}
+
+/* A contact holds the whole convex piece in front of its plane, so the piece cannot run into a
+ * corner, edge or face that lies wholly on or behind that plane. Those are inner ones, and would
+ * only trip it. This needs no adjacency, so it also holds for unwelded meshes and for the seams
+ * between parts. */
+static bool is_hidden_by(const cluster *hidden, const cluster *cover, const gathering *g)
+{
+    float tolerance = float_min(0.002f, g->spacing);
+    float cosine = vec3_dot(cover->patch.normal, hidden->patch.normal);
+    if (depth_rank(cover) > depth_rank(hidden) + tolerance || cosine >= SAME_NORMAL ||
+        (cosine > SIMILAR_NORMAL && bore_load(hidden, g)))
         return false;
-    for (uint32_t i = 0; i < hidden->patch.count; i++) {
-        still_vec3 offset = vec3_sub(hidden->patch.points[i].at, cover->patch.points[0].at);
+    for (uint32_t i = 0; i < hidden->features.count; i++) {
+        still_vec3 offset = vec3_sub(hidden->features.points[i].at, cover->patch.points[0].at);
         if (vec3_dot(offset, cover->patch.normal) < -tolerance)
             return false;
     }
     return true;
+}
+
+/* A thin piece that has sunk past its middle is pushed out of some triangles one way and out of
+ * others the opposite way, and would stay pinched. It leaves by the way that it came. */
+static bool is_pinching(const cluster *wrong, const cluster *other, const gathering *g)
+{
+    return vec3_dot(wrong->patch.normal, other->patch.normal) < -0.7f &&
+           depth_rank(wrong) + depth_rank(other) < -1.5f * g->thickness && g->old_count > 0 &&
+           g->sign * vec3_dot(wrong->patch.normal, g->old->normal) < -0.7f;
 }
 
 /* A triangle's own normal, from the piece towards it: right for all but contacts at its rim. */
@@ -98,32 +131,65 @@ static still_vec3 first_guess(const convex *piece, const convex *other)
 static bool collide_with_piece(void *context, const body_piece *found)
 {
     gathering *g = context;
-    cluster met = {.patch.normal = first_guess(&g->piece->shape, &found->shape)};
-    still_collide(&g->piece->shape, &found->shape, g->origin, g->spacing, &met.patch);
+    cluster met;
+    met.patch.normal = first_guess(&g->piece->shape, &found->shape);
+    float gap = still_collide(&g->piece->shape, &found->shape, g->origin, g->spacing, &met.patch);
+    g->gap = float_min(g->gap, gap);
     if (met.patch.count > 0) {
+        still_feature_under(&found->shape, &met.patch, g->origin, g->spacing, &met.features);
         mix_materials(&met, g->piece->element.material, found->element.material);
         add_cluster(&g->of_piece, met, g->spacing);
     }
     return true;
 }
 
-static bool collide_with_body(void *context, const body_piece *piece)
+static void keep_visible(gathering *g)
 {
-    gathering *g = context;
     cluster_set *set = &g->of_piece;
-    g->piece = piece;
-    set->count = 0;
-    still_pieces_in_order(g->second, &piece->shape, CONTACT_MARGIN, collide_with_piece, g);
-    float tolerance = float_min(0.002f, g->spacing);
     for (uint32_t i = set->count; i-- > 0;) {
         bool hidden = false;
         for (uint32_t j = 0; j < set->count && !hidden; j++)
-            hidden = is_hidden_by(&set->at[i], &set->at[j], tolerance);
+            hidden = is_hidden_by(&set->at[i], &set->at[j], g) ||
+                     is_pinching(&set->at[i], &set->at[j], g);
         if (hidden)
             remove_cluster(set, i);
     }
-    for (uint32_t i = 0; i < set->count; i++)
+    for (uint32_t i = 0; i < set->count; i++) {
+        set->at[i].features.count = 0;
         add_cluster(&g->of_body, set->at[i], g->spacing);
+    }
+    set->count = 0;
+}
+
+static bool collide_with_body(void *context, const body_piece *piece)
+{
+    gathering *g = context;
+    g->piece = piece;
+    still_pieces_in_order(g->second, &piece->shape, CONTACT_MARGIN, collide_with_piece, g);
+    keep_visible(g);
+    return true;
+}
+
+/* For a few parts on each side, trying all pairs beats any tree, and also bounds the gap. */
+static bool collide_few_with_few(gathering *g, const body_record *first)
+{
+    few_parts a, b;
+    if (!still_few_parts(&b, g->second) || !still_few_parts(&a, first))
+        return false;
+    g->gap = INFINITY;
+    for (uint32_t i = 0; i < a.count; i++) {
+        for (uint32_t j = 0; j < b.count; j++) {
+            float gap = (float)dvec3_length(dvec3_sub(a.centres[i], b.centres[j])) -
+                        (a.radii[i] + b.radii[j]);
+            if (gap > CONTACT_MARGIN) {
+                g->gap = float_min(g->gap, gap);
+                continue;
+            }
+            g->piece = still_few_parts_piece(&a, i);
+            collide_with_piece(g, still_few_parts_piece(&b, j));
+        }
+        keep_visible(g);
+    }
     return true;
 }
 
@@ -142,24 +208,33 @@ static void turn_round(patch *p)
     p->normal = vec3_negate(p->normal);
 }
 
-static uint32_t gather_clusters(collision *pair, float spacing, cluster found[MAX_MANIFOLDS])
+static uint32_t gather_clusters(collision *pair, const manifold *old, uint32_t old_count,
+                                float spacing, cluster found[MAX_MANIFOLDS])
 {
     bool swapped = seam_rank(&pair->a->placed) > seam_rank(&pair->b->placed);
     cluster scratch[3 * MAX_MANIFOLDS];
     gathering g = {.second = swapped ? pair->a : pair->b,
                    .origin = vec3_widen(swapped ? pair->centre_b : pair->centre_a),
+                   .thickness = pair->thickness,
                    .spacing = spacing,
+                   .old = old,
+                   .old_count = old_count,
+                   .sign = swapped ? -1 : 1,
                    .of_piece = {0, 3 * MAX_MANIFOLDS, scratch},
                    .of_body = {0, MAX_MANIFOLDS, found}};
-    convex middle = convex_point(g.second->placed.position);
-    float reach = still_placed_radius(&g.second->placed) + CONTACT_MARGIN;
-    still_pieces_in_order(swapped ? pair->b : pair->a, &middle, reach, collide_with_body, &g);
+    const body_record *first = swapped ? pair->b : pair->a;
+    if (!collide_few_with_few(&g, first)) {
+        convex middle = convex_point(g.second->placed.position);
+        g.gap = CONTACT_MARGIN;
+        still_pieces_in_order(first, &middle,
+                              still_placed_radius(&g.second->placed) + CONTACT_MARGIN,
+                              collide_with_body, &g);
+    }
     for (uint32_t i = 0; swapped && i < g.of_body.count; i++)
         turn_round(&found[i].patch);
     pair->origin = swapped ? pair->centre_b : pair->centre_a;
-    pair->gap = g.of_body.count > 0 ? depth_rank(&found[0]) : CONTACT_MARGIN;
-    if (g.of_body.count > 0)
-        pair->axis = found[0].patch.normal;
+    pair->gap = g.gap;
+
     return g.of_body.count;
 }
 
@@ -217,7 +292,7 @@ uint32_t still_manifolds_update(collision *pair, manifold *manifolds, uint32_t c
     float spacing = 0.1f * pair->thickness;
     uint32_t found_count = placed_is_convex(&pair->a->placed) && placed_is_convex(&pair->b->placed)
                                ? convex_cluster(pair, spacing, found)
-                               : gather_clusters(pair, spacing, found);
+                               : gather_clusters(pair, manifolds, count, spacing, found);
     if (found_count == 0)
         return 0;
 

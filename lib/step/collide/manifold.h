@@ -34,7 +34,7 @@ typedef struct collision {
     const body_record *a, *b;
     still_vec3 centre_a, centre_b;
     float thickness;   /* the inner radius of the thinner body that can move */
-    still_vec3 axis;   /* in and out: the last normal, or zero */
+    still_vec3 axis;   /* in and out, for convex shapes: the last normal, or zero */
     still_vec3 origin; /* out: the centre that points were measured from, for precision */
     float gap;         /* out: they are at least this far apart */
 } collision;

@@ -11,6 +11,8 @@ enum {
 #define LIFT 0.002
 /* A guess stands if the normal that it leads to is within 8 degrees of it. */
 #define GUESS_COSINE 0.99
+/* An edge within 3 degrees of a plane lies in it. */
+#define FLAT_SINE 0.05f
 
 static double gap_along(const convex *a, const convex *b, dvec3 normal)
 {
@@ -116,6 +118,13 @@ static uint32_t overlap_faces(const face faces[2], still_vec3 normal, patch_poin
     return kept;
 }
 
+/* Points that touch must not lose their places to ones that are farther out but still apart. */
+static float worth(const patch_point *point, const patch_point *deepest)
+{
+    float apart = point->separation - float_max(deepest->separation, 0);
+    return 1 / (1 + float_clamp(apart, 0, CONTACT_MARGIN) * (20 / CONTACT_MARGIN));
+}
+
 void still_patch_keep(patch *kept, const patch_point *points, uint32_t count, float spacing)
 {
     uint32_t deepest = 0, farthest = 0, left = 0, right = 0;
@@ -126,12 +135,13 @@ void still_patch_keep(patch *kept, const patch_point *points, uint32_t count, fl
     kept->count = 1;
 
     still_vec3 across = VEC3_ZERO;
-    float span = spacing * spacing;
+    float span = 0;
     for (uint32_t i = 0; i < count; i++) {
         still_vec3 side = vec3_cross(kept->normal, vec3_sub(points[i].at, points[deepest].at));
-        if (vec3_dot(side, side) > span) {
-            span = vec3_dot(side, side);
-            across = side;
+        float length = vec3_length(side), score = length * worth(&points[i], kept->points);
+        if (length > spacing && score > span) {
+            span = score;
+            across = vec3_scale(side, 1 / length);
             farthest = i;
             kept->count = 2;
         }
@@ -140,17 +150,18 @@ void still_patch_keep(patch *kept, const patch_point *points, uint32_t count, fl
         return;
     kept->points[1] = points[farthest];
 
-    float threshold = spacing * sqrtf(span), most = threshold, least = -threshold;
+    float most = 0, least = 0;
     for (uint32_t i = 0; i < count; i++) {
-        float area = vec3_dot(across, vec3_sub(points[i].at, points[deepest].at));
-        left = area > most ? i : left;
-        right = area < least ? i : right;
-        most = float_max(most, area);
-        least = float_min(least, area);
+        float height = vec3_dot(across, vec3_sub(points[i].at, points[deepest].at));
+        float score = fabsf(height) > spacing ? height * worth(&points[i], kept->points) : 0;
+        left = score > most ? i : left;
+        right = score < least ? i : right;
+        most = float_max(most, score);
+        least = float_min(least, score);
     }
-    if (most > threshold)
+    if (most > 0)
         kept->points[kept->count++] = points[left];
-    if (least < -threshold)
+    if (least < 0)
         kept->points[kept->count++] = points[right];
 }
 
@@ -193,4 +204,20 @@ float still_collide(const convex *a, const convex *b, dvec3 origin, float spacin
     if (contact.distance <= CONTACT_MARGIN)
         fill_patch(a, b, &contact, origin, spacing, found);
     return (float)contact.distance;
+}
+
+void still_feature_under(const convex *b, const patch *found, dvec3 origin, float spacing,
+                         patch *feature)
+{
+    face flat;
+    STILL_ISA_PICK(still_face_towards)(b, vec3_widen(vec3_negate(found->normal)), origin, &flat);
+    patch_point points[FACE_CORNERS + 1] = {found->points[0]};
+    uint32_t count = 1;
+    for (uint32_t i = 0; i < flat.count; i++) {
+        still_vec3 offset = vec3_sub(flat.corners[i], points[0].at);
+        if (vec3_dot(offset, found->normal) <= FLAT_SINE * vec3_length(offset))
+            points[count++] = (patch_point){flat.corners[i], INFINITY};
+    }
+    feature->normal = found->normal;
+    still_patch_keep(feature, points, count, spacing);
 }

@@ -32,6 +32,10 @@ float still_collide(const convex *a, const convex *b, dvec3 origin, float spacin
  */
 void still_patch_keep(patch *kept, const patch_point *points, uint32_t count, float spacing);
 
+/* Spans the whole corner, edge or face of the second piece that a patch lies on. */
+void still_feature_under(const convex *b, const patch *found, dvec3 origin, float spacing,
+                         patch *feature);
+
 /* The flat part of a piece that faces a direction most: a polygon, a segment or nothing. */
 typedef struct face {
     uint32_t count;

@@ -1,5 +1,7 @@
 #include "lib/step/collide/pieces.h"
 
+#include "lib/shape/compound.h"
+
 enum {
     ROUND_SIZE = 64
 };
@@ -68,4 +70,44 @@ void still_pieces_in_order(const body_record *body, const convex *shape, float l
             return;
         round.floor = round.order[ROUND_SIZE - 1].key;
     }
+}
+
+bool still_few_parts(few_parts *few, const body_record *body)
+{
+    const placed_shape *placed = &body->placed;
+    float scale = 1;
+    few->body = body;
+    few->parts = placed;
+    few->frame = AFFINE_IDENTITY;
+    few->count = 1;
+    few->made = 0;
+    if (placed->kind == STILL_SHAPE_COMPOUND) {
+        few->parts = as_compound(placed->geometry)->parts;
+        few->count = as_compound(placed->geometry)->part_count;
+        few->frame = affine_from_pose(placed->position, placed->rotation);
+        affine_stretch(&few->frame, placed->size);
+        scale = vec3_max_abs(placed->size);
+    }
+    for (uint32_t i = 0; i < few->count; i++) {
+        if (few->count > FEW_PARTS || !placed_is_convex(&few->parts[i]))
+            return false;
+        few->centres[i] = affine_point(&few->frame, vec3_widen(few->parts[i].position));
+        few->radii[i] = scale * still_placed_radius(&few->parts[i]);
+    }
+    return true;
+}
+
+const body_piece *still_few_parts_piece(few_parts *few, uint32_t index)
+{
+    body_piece *piece = &few->pieces[index];
+    if (few->made >> index & 1)
+        return piece;
+    const body_record *body = few->body;
+    bool is_part = body->placed.kind == STILL_SHAPE_COMPOUND;
+    few->made |= 1u << index;
+    still_convex_from_placed(&piece->shape, &few->parts[index], is_part ? &few->frame : NULL);
+    piece->element.material = is_part
+                                  ? geometry_material(body->placed.geometry, index, &body->material)
+                                  : &body->material;
+    return piece;
 }

@@ -15,4 +15,26 @@ STILL_ISA_DECLARE(near_function, still_pieces_near);
 void still_pieces_in_order(const body_record *body, const convex *shape, float limit,
                            piece_visitor *visit, void *context);
 
+enum {
+    FEW_PARTS = 16
+};
+
+/* A convex shape or a small compound of them: a ball around each part, and its piece on demand. */
+typedef struct few_parts {
+    const body_record *body;
+    const placed_shape *parts;
+    affine frame;
+    uint32_t count;
+    uint32_t made; /* a bit for each piece */
+    dvec3 centres[FEW_PARTS];
+    float radii[FEW_PARTS];
+    body_piece pieces[FEW_PARTS];
+} few_parts;
+
+/* False for any other body. */
+bool still_few_parts(few_parts *few, const body_record *body);
+
+/* Of its element, only the material is set. */
+const body_piece *still_few_parts_piece(few_parts *few, uint32_t index);
+
 #endif
