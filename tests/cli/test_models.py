@@ -104,6 +104,7 @@ WEDGES = {
     "text.stl": text_stl(),
     "plain.gltf": gltf(),
     "broken-looks.gltf": gltf(attributes={"TEXCOORD_1": 7, "POSITION": 0}, materials=[5]),
+    "long-id.gltf": gltf(extras={"id": 2**64 - 1}),
     "plain.dae": collada().encode(),
     "wide.dae": collada().encode("utf-16"),
     "plain.fbx": fbx(),

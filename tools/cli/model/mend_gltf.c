@@ -86,6 +86,10 @@ bool mend_gltf(buffer *file, bool binary, still_error *error)
         return refuse(error, "it is cut short, or not GLB");
     json_error_t fault;
     json_t *root = json_loadb(chunks.json, chunks.json_size, JSON_DISABLE_EOF_CHECK, &fault);
+    /* jansson cannot hold a 64-bit id among the extras, but assimp can read such a file as it is.
+     */
+    if (!root && json_error_code(&fault) == json_error_numeric_overflow)
+        return true;
     if (!root)
         return refuse(error, "its JSON is broken at line %d, column %d: %s", fault.line,
                       fault.column, fault.text);
