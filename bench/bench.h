@@ -48,8 +48,7 @@ typedef struct bench_goal {
     const char *title;
     enum {
         AT_LEAST,
-        AT_MOST,
-        NO_GOAL
+        AT_MOST
     } sense;
     double limit; /* 0: the ratio has no goal, and the sense only says which is worst */
 } bench_goal;

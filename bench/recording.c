@@ -12,7 +12,7 @@ static const bench_goal minute = {"MB for a minute of 100,000 bodies, 1% moving"
                         reading = {"Reading a frame in order / setting its poses and capturing",
                                    AT_MOST, 3},
                         bare = {"Reading a frame in order / the capture call alone", AT_MOST, 3},
-                        writing = {"Appending a frame / setting its poses and capturing", NO_GOAL,
+                        writing = {"Appending a frame / setting its poses and capturing", AT_MOST,
                                    0},
                         seeking = {"Reading any frame: ten minutes / one minute", AT_MOST, 1.5};
 
