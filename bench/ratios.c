@@ -71,7 +71,7 @@ static void print_goal(const bench_goal *goal, bool each)
     if (count == 0)
         return;
 
-    printf("%-52s %9.2f %9.2f ", goal->title, exp(log_sum / (double)count), worst.value);
+    printf("%-60s %9.2f %9.2f ", goal->title, exp(log_sum / (double)count), worst.value);
     if (goal->limit == 0)
         printf("%-8s %4s %-4zu", "", "of", count);
     else
@@ -84,7 +84,7 @@ void bench_print_ratios(bool each)
 {
     if (result_count == 0)
         return;
-    printf("\n%-52s %9s %9s %-8s %-9s %s\n", "Ratios within this run", "geo. mean", "worst", "goal",
+    printf("\n%-60s %9s %9s %-8s %-9s %s\n", "Ratios within this run", "geo. mean", "worst", "goal",
            "  met", "worst case");
     for (size_t i = 0; i < comparison_count; i++) {
         size_t first = 0;
