@@ -85,7 +85,8 @@ still_status still_nearest_k(const still_snapshot *snapshot, still_vec3 point, f
     if (status != STILL_OK)
         return status;
     volume_request request = request_begin(&s, (still_body){0, 0}, 0);
-    convex shape = convex_point(point);
+    convex shape;
+    convex_from_point(&shape, vec3_widen(point));
     STILL_ISA_PICK(still_search_each)(&request, &shape, NULL, reach, &list);
     *written = list.count;
     return STILL_OK;

@@ -81,7 +81,8 @@ void STILL_ISA_NAME(still_search_sweep)(const volume_request *request, const con
 void STILL_ISA_NAME(still_search_nearest)(const volume_request *request, still_vec3 point,
                                           float reach, still_hit *hit)
 {
-    convex shape = convex_point(point);
+    convex shape;
+    convex_from_point(&shape, vec3_widen(point));
     find_first(request, &shape, NULL, reach, hit);
 }
 

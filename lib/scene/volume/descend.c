@@ -28,6 +28,7 @@ static void region_of_site(region *r, const probe *p, const site *where, float m
                            dvec3_length(inverse.axis[2])};
     }
     r->stretch = where->stretch;
+    r->view = NULL;
     region_aim(r, p, dvec3_narrow(centre), dvec3_narrow(half),
                dvec3_narrow(dvec3_scale(rounding, p->screen.radius)), dvec3_narrow(direction));
 }
@@ -40,8 +41,11 @@ static bool scans(const probe *p)
 
 static tree_ref next_in_site(probe *p, const region *r, const char *tree, uint32_t base)
 {
-    return p->sweeping ? probe_next(p, r, tree, base, WALK_SWEPT)
-                       : probe_next(p, r, tree, base, WALK_STRETCHED);
+    if (p->sweeping)
+        return probe_next(p, r, tree, base, WALK_SWEPT);
+    if (r->view)
+        return probe_next(p, r, tree, base, WALK_TURNED);
+    return probe_next(p, r, tree, base, WALK_STRETCHED);
 }
 
 typedef struct surface_visit {
@@ -121,6 +125,7 @@ void STILL_ISA_NAME(still_probe_triangles)(probe *p, const site *where)
     }
     region r;
     region_of_site(&r, p, where, visit.view.margin);
+    r.view = p->screen.turned && p->limit == 0 ? &visit.view : NULL;
     uint32_t base = probe_enter(p, surface->root);
     for (tree_ref ref; (ref = next_in_site(p, &r, surface->tree, base)) != TREE_END;)
         meet_leaf(p, &visit, ref);

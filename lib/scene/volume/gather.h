@@ -7,8 +7,7 @@
 #include "lib/scene/volume/probe.h"
 
 enum {
-    GATHER_PRIMITIVES,
-    GATHER_HULLS,
+    GATHER_SCREENED, /* spheres, boxes, capsules and hulls */
     GATHER_OTHERS,
     GATHER_KINDS,
     GATHER_BATCH = 48, /* leaves, at which a walk hands over what it has */
@@ -37,34 +36,33 @@ STILL_INLINE uint32_t children_of_kind(lanes kinds, uint32_t kind)
     return lanes_bits(lanes_int_equal(kinds, lanes_int_splat(kind)));
 }
 
-/* Refills the lists. False once the tree has no more. */
-STILL_INLINE bool gather_more(gathered *g, probe *p, const region *r)
+/* Refills the lists with leaves whose squared distance from `box` is at most `cutoff`. False once
+ * the tree has no more. */
+STILL_INLINE bool gather_more(gathered *g, still_bounds box, float cutoff, uint64_t *nodes_visited)
 {
-    lanes3 low = lanes3_splat(r->low), high = lanes3_splat(r->high);
-    uint32_t head = g->head, tail = g->tail, primitives = 0, hulls = 0, others = 0, visited = 0;
-    while (head < tail && primitives + hulls + others < GATHER_BATCH) {
+    lanes3 low = lanes3_splat(box.min), high = lanes3_splat(box.max);
+    uint32_t head = g->head, tail = g->tail, screened = 0, others = 0, visited = 0;
+    while (head < tail && screened + others < GATHER_BATCH) {
         tree_ref ref = STILL_LIKELY(tail < GATHER_QUEUE) ? g->nodes[head++] : g->nodes[--tail];
         const tree_node *node = tree_at(g->tree, ref);
         lanes gaps, kinds = lanes_and(lanes_load(node->child), lanes_int_splat(TREE_KIND_MASK));
-        uint32_t touched = lanes_bits(gap_test(node, low, high, p->cutoff, &gaps));
+        uint32_t touched = lanes_bits(gap_test(node, low, high, cutoff, &gaps));
         uint32_t is_node = children_of_kind(kinds, TREE_NODE);
-        uint32_t is_primitive = children_of_kind(kinds, LEAF_PRIMITIVE);
-        uint32_t is_hull = children_of_kind(kinds, LEAF_HULL);
+        uint32_t is_screened =
+            children_of_kind(kinds, LEAF_PRIMITIVE) | children_of_kind(kinds, LEAF_HULL);
         tail += push_unordered(g->nodes + tail, node, touched & is_node);
-        primitives +=
-            push_unordered(g->leaves[GATHER_PRIMITIVES] + primitives, node, touched & is_primitive);
-        hulls += push_unordered(g->leaves[GATHER_HULLS] + hulls, node, touched & is_hull);
+        screened +=
+            push_unordered(g->leaves[GATHER_SCREENED] + screened, node, touched & is_screened);
         others += push_unordered(g->leaves[GATHER_OTHERS] + others, node,
-                                 touched & ~(is_node | is_primitive | is_hull));
+                                 touched & ~(is_node | is_screened));
         visited++;
     }
-    p->nodes_visited += visited;
+    *nodes_visited += visited;
     g->head = head;
     g->tail = tail;
-    g->counts[GATHER_PRIMITIVES] = primitives;
-    g->counts[GATHER_HULLS] = hulls;
+    g->counts[GATHER_SCREENED] = screened;
     g->counts[GATHER_OTHERS] = others;
-    return primitives + hulls + others > 0;
+    return screened + others > 0;
 }
 
 /* Up to eight records of one list, from `first` on. Spare lanes repeat the last. Gives the bits of
@@ -76,8 +74,10 @@ STILL_INLINE uint32_t gathered_records(const gathered *g, int kind, uint32_t fir
     tree_ref refs[LANE_COUNT];
     lanes_store(refs, lanes_permute(lanes_load(g->leaves[kind] + first),
                                     lanes_int_min(lanes_numbers(), lanes_int_splat(last))));
-    for (int i = 0; i < LANE_COUNT; i++)
+    for (int i = 0; i < LANE_COUNT; i++) {
         records[i] = tree_at(g->tree, refs[i]);
+        prefetch(&((const body_record *)records[i])->born);
+    }
     return (2u << last) - 1;
 }
 

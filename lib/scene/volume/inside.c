@@ -81,7 +81,8 @@ static void offer_to_list(probe *p, const body_record *record)
 void STILL_ISA_NAME(still_search_contains)(const volume_request *request, still_vec3 point,
                                            result_list *results)
 {
-    convex shape = convex_point(point);
+    convex shape;
+    convex_from_point(&shape, vec3_widen(point));
     inside_probe self;
     ranking_begin(&self.ranking, request, &shape, NULL, test_solid);
     self.ranking.probe.meet_surface = test_surface;
@@ -115,7 +116,8 @@ static void offer_to_ranking(probe *p, const body_record *record)
 void STILL_ISA_NAME(still_search_signed)(const volume_request *request, still_vec3 point,
                                          float reach, still_hit *hit)
 {
-    convex shape = convex_point(point);
+    convex shape;
+    convex_from_point(&shape, vec3_widen(point));
     ranking self;
     ranking_begin(&self, request, &shape, NULL, rank_by_distance);
     self.probe.meet_surface = rank_surface;

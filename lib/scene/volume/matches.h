@@ -15,7 +15,7 @@ typedef struct match_list {
     const scene *scene;
     result_list *results; /* of still_match */
     uint32_t waiting;
-    uint32_t slots[MATCHES_WAITING + LANE_COUNT];
+    uint32_t slots[MATCHES_WAITING + 2 * LANE_COUNT];
     const body_record *records[MATCHES_WAITING];
 } match_list;
 
@@ -50,6 +50,11 @@ STILL_INLINE still_match match_of(const scene *in, const body_record *record)
     return (still_match){scene_owner(in, record), record->user};
 }
 
+STILL_INLINE uint32_t count_below(const uint32_t *slots, lanes slot)
+{
+    return count_bits(lanes_bits(lanes_int_less(lanes_load(slots), slot)));
+}
+
 STILL_INLINE void matches_finish(match_list *list)
 {
     result_list *results = list->results;
@@ -59,11 +64,14 @@ STILL_INLINE void matches_finish(match_list *list)
         return;
     }
     lanes_store(list->slots + count, lanes_int_splat(INT32_MAX));
+    lanes_store(list->slots + count + LANE_COUNT, lanes_int_splat(INT32_MAX));
     for (uint32_t i = 0; i < count; i++) {
         lanes slot = lanes_int_splat(list->slots[i]);
         uint32_t rank = 0;
-        for (uint32_t first = 0; first < count; first += LANE_COUNT)
-            rank += count_bits(lanes_bits(lanes_int_less(lanes_load(list->slots + first), slot)));
+        /* Sixteen at a time, so that the usual list takes one round whatever its length. */
+        for (uint32_t first = 0; first < count; first += 2 * LANE_COUNT)
+            rank += count_below(list->slots + first, slot) +
+                    count_below(list->slots + first + LANE_COUNT, slot);
         ((still_match *)results->items)[rank] = match_of(list->scene, list->records[i]);
     }
     results->count = count;

@@ -64,13 +64,9 @@ static void test_gathered(overlap_probe *self, const gathered *g)
 {
     const screen *s = &self->probe.screen;
     const void *records[LANE_COUNT];
-    for (uint32_t i = 0; i < g->counts[GATHER_PRIMITIVES]; i += LANE_COUNT) {
-        uint32_t used = gathered_records(g, GATHER_PRIMITIVES, i, records);
-        settle(self, records, used, screen_primitives(s, records));
-    }
-    for (uint32_t i = 0; i < g->counts[GATHER_HULLS]; i += LANE_COUNT) {
-        uint32_t used = gathered_records(g, GATHER_HULLS, i, records);
-        settle(self, records, used, screen_hulls(s, records));
+    for (uint32_t i = 0; i < g->counts[GATHER_SCREENED]; i += LANE_COUNT) {
+        uint32_t used = gathered_records(g, GATHER_SCREENED, i, records);
+        settle(self, records, used, screen_solids(s, records));
     }
     for (uint32_t i = 0; i < g->counts[GATHER_OTHERS] && !self->ended; i++)
         test_body(self, tree_at(g->tree, g->leaves[GATHER_OTHERS][i]));
@@ -85,7 +81,8 @@ static void test_tier(overlap_probe *self, const scene_tier *tier, const region 
     }
     gathered g;
     gather_begin(&g, tier);
-    while (!self->ended && gather_more(&g, &self->probe, r))
+    while (!self->ended && gather_more(&g, (still_bounds){r->low, r->high}, self->probe.cutoff,
+                                       &self->probe.nodes_visited))
         test_gathered(self, &g);
     if (tier->level && !self->ended)
         test_body(self, tier->level);
@@ -147,8 +144,7 @@ static bool test_compound(void *context, const body_record *record)
     compound_overlap *whole = context;
     whole->body = record;
     return record_is(record, whole->request->ignore) ||
-           STILL_ISA_NAME(still_pieces_within)(&whole->query,
-                                               still_placed_tree_bounds(&record->placed),
+           STILL_ISA_NAME(still_pieces_within)(&whole->query, quick_bounds(&record->placed),
                                                piece_misses_body, whole) ||
            whole->visit(whole->context, record);
 }
@@ -195,12 +191,24 @@ typedef struct bounds_overlap {
     match_list matches;
 } bounds_overlap;
 
-/* Trees may clip the box of a turned body to the ball that holds it, so this does too. */
+/* Trees may clip the box of a turned body to the ball that holds it, so this does too. A point of
+ * the body in the box saves working its bounds out. */
 static bool bounds_of_body_touch(const placed_shape *placed, still_bounds box)
 {
     if (placed->geometry && bounds_is_empty(placed->geometry->bounds))
         return false;
     still_bounds ball = {placed->position, placed->position};
+    if (!placed->geometry && bounds_touch(ball, box))
+        return true;
+    if (placed->kind == STILL_SHAPE_HULL) {
+        still_vec3 centre = vec3_mul(as_hull(placed->geometry)->centre, placed->size);
+        centre = pose_apply(placed_pose(placed), centre);
+        float pad = tree_pad(vec3_max_abs(placed->position) +
+                             placed->geometry->radius * vec3_max_abs(placed->size));
+        still_bounds inner = bounds_grow(box, -pad);
+        if (bounds_touch((still_bounds){centre, centre}, inner))
+            return true;
+    }
     return bounds_touch(still_placed_bounds(placed), box) &&
            (!placed->geometry || bounds_touch(bounds_grow(ball, still_placed_radius(placed)), box));
 }

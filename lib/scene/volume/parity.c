@@ -70,7 +70,8 @@ bool STILL_ISA_NAME(still_mesh_encloses)(const site *mesh, dvec3 point, const se
         return false;
 
     site own = {mesh->geometry, AFFINE_IDENTITY, {1, 1, 1}, true, mesh->element, 0};
-    convex start = convex_point(local);
+    convex start;
+    convex_from_point(&start, vec3_widen(local));
     parity_probe self;
     probe_begin(&self.probe, &start, &(dvec3){1, 0, 0}, search_has_flag(s, STILL_LINEAR_SCAN),
                 list_crossing);

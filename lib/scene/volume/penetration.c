@@ -4,6 +4,7 @@
 typedef struct penetration {
     const volume_request *request;
     body_record query;
+    body_piece only; /* if the query is convex */
     const body_record *body;
     leader deepest;
     body_piece deepest_own; /* the query's piece in that pair, which settles the last ties */
@@ -43,8 +44,11 @@ static bool test_body(void *context, const body_record *record)
     penetration *whole = context;
     whole->body = record;
     whole->deepest.found = false;
-    STILL_ISA_NAME(still_pieces_within)
-    (&whole->query, still_placed_tree_bounds(&record->placed), test_own_piece, whole);
+    if (placed_is_convex(&whole->query.placed))
+        test_own_piece(whole, &whole->only);
+    else
+        STILL_ISA_NAME(still_pieces_within)
+        (&whole->query, quick_bounds(&record->placed), test_own_piece, whole);
     if (whole->deepest.found)
         STILL_ISA_NAME(still_hits_add)(whole->hits, &whole->deepest, whole->request->search->scene);
     return true;
@@ -54,6 +58,8 @@ void STILL_ISA_NAME(still_search_penetration)(const volume_request *request,
                                               const placed_shape *shape, result_list *hits)
 {
     penetration whole = {.request = request, .query.placed = *shape, .hits = hits};
+    if (placed_is_convex(shape))
+        still_convex_from_placed(&whole.only.shape, shape, NULL);
     STILL_ISA_NAME(still_records_within)
     (request->search, still_placed_tree_bounds(shape), test_body, &whole);
     STILL_ISA_NAME(still_hits_sort)(hits);

@@ -99,6 +99,7 @@ typedef struct region {
     slab_ray ray;         /* if it sweeps */
     still_vec3 low, high; /* if not: the box around its core */
     still_vec3 stretch;
+    const surface_view *view; /* for WALK_TURNED */
 } region;
 
 /* `half` is for the core, and `rounding` for the radius. */
@@ -133,6 +134,26 @@ STILL_INLINE lanes stretched_gap_test(const tree_node *node, const region *r, fl
     return lanes_less_equal(*gap_squared, lanes_splat(cutoff));
 }
 
+/* The children that no face of a turned screen parts from it, and how far their middles are. */
+STILL_INLINE lanes turned_test(const tree_node *node, const screen *s, const surface_view *view,
+                               lanes *key)
+{
+    lanes3 low = node_side(node, TREE_LOW), high = node_side(node, TREE_HIGH);
+    lanes3 middle = lanes3_scale(lanes3_add(low, high), lanes_splat(0.5f)),
+           half = lanes3_sub(high, middle);
+    lanes worst = lanes_splat(-INFINITY);
+    *key = lanes_zero();
+    for (int i = 0; i < 3; i++) {
+        lanes3 row = lanes3_splat(view->rows[i]);
+        lanes away = lanes_add(loose_dot(row, middle), lanes_splat(vec3_axis(view->offset, i)));
+        lanes reach =
+            lanes_add(loose_dot(lanes3_abs(row), half), lanes_splat(vec3_axis(s->half, i)));
+        worst = lanes_max(worst, lanes_sub(lanes_abs(away), reach));
+        *key = lanes_add(*key, lanes_abs(away));
+    }
+    return lanes_less_equal(worst, lanes_splat(s->radius + view->margin));
+}
+
 /* Starts a walk on top of those under way, and gives the mark that probe_next needs. */
 STILL_INLINE uint32_t probe_enter(probe *p, tree_ref root)
 {
@@ -147,16 +168,20 @@ typedef enum walk_kind {
     WALK_SWEPT,
     WALK_NEAR,      /* in the world's own frame */
     WALK_STRETCHED, /* near, in any frame */
+    WALK_TURNED,    /* touching a turned screen; keys then give only an order */
 } walk_kind;
 
-STILL_INLINE lanes node_test(const tree_node *node, const region *r, float cutoff, walk_kind kind,
+STILL_INLINE lanes node_test(const tree_node *node, const region *r, const probe *p, walk_kind kind,
                              lanes *key)
 {
+    float cutoff = p->cutoff;
     if (kind == WALK_SWEPT)
         return slab_test(&r->ray, node, 0, cutoff, key);
     if (kind == WALK_NEAR)
         return gap_test(node, lanes3_splat(r->low), lanes3_splat(r->high), cutoff, key);
-    return stretched_gap_test(node, r, cutoff, key);
+    lanes touched = stretched_gap_test(node, r, cutoff, key);
+    return kind == WALK_TURNED ? lanes_and(touched, turned_test(node, &p->screen, r->view, key))
+                               : touched;
 }
 
 STILL_INLINE void prefetch_child(const char *tree, tree_ref ref)
@@ -171,7 +196,7 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
                                  walk_kind kind)
 {
     uint32_t top = probe_has_stopped(p) ? base : p->top;
-    stack_key last_key = key_limit(p->cutoff);
+    stack_key last_key = key_limit(kind == WALK_TURNED ? FLT_MAX : p->cutoff);
     while (top > base) {
         tree_ref ref = p->refs[--top];
         if (p->keys[top] > last_key)
@@ -183,7 +208,7 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
                 return ref;
             }
             const tree_node *node = tree_at(tree, ref);
-            lanes key, touched = node_test(node, r, p->cutoff, kind, &key);
+            lanes key, touched = node_test(node, r, p, kind, &key);
             p->nodes_visited++;
             if (!lanes_bits(touched))
                 break;
@@ -201,12 +226,16 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
 
 /* Offers every body that may be within the limit, unfiltered. Levels come last: a body that stands
  * on one is the cheaper way to a short limit. */
-STILL_INLINE void probe_region(probe *p, const region *r, const scene *in, walk_kind kind,
-                               void (*offer)(probe *p, const body_record *record))
+STILL_INLINE void probe_scene(probe *p, const scene *in,
+                              void (*offer)(probe *p, const body_record *record))
 {
+    region r;
+    region_of_world(&r, p);
     for (const scene_tier *tier = in->tiers; tier != in->tiers + in->tier_count; tier++) {
         uint32_t base = probe_enter(p, p->linear ? TREE_END : tier->root);
-        for (tree_ref ref; (ref = probe_next(p, r, tier->tree, base, kind)) != TREE_END;)
+        for (tree_ref ref;
+             (ref = p->sweeping ? probe_next(p, &r, tier->tree, base, WALK_SWEPT)
+                                : probe_next(p, &r, tier->tree, base, WALK_NEAR)) != TREE_END;)
             offer(p, tree_at(tier->tree, ref));
         for (uint32_t i = 0; p->linear && i < tier->record_count && !probe_has_stopped(p); i++)
             offer(p, &tier->records[i]);
@@ -216,15 +245,13 @@ STILL_INLINE void probe_region(probe *p, const region *r, const scene *in, walk_
             offer(p, in->tiers[i].level);
 }
 
-STILL_INLINE void probe_scene(probe *p, const scene *in,
-                              void (*offer)(probe *p, const body_record *record))
+/* Holds a body, without looking at each vertex of a hull. */
+STILL_INLINE still_bounds quick_bounds(const placed_shape *placed)
 {
-    region r;
-    region_of_world(&r, p);
-    if (p->sweeping)
-        probe_region(p, &r, in, WALK_SWEPT, offer);
-    else
-        probe_region(p, &r, in, WALK_NEAR, offer);
+    if (placed->kind != STILL_SHAPE_HULL)
+        return still_placed_tree_bounds(placed);
+    return bounds_grow((still_bounds){placed->position, placed->position},
+                       still_placed_radius(placed) + still_placed_pad(placed));
 }
 
 STILL_INLINE bool request_sees(const volume_request *request, const body_record *record)

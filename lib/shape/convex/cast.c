@@ -55,7 +55,10 @@ STILL_INLINE void advance(dvec3 *offset, simplex *s, dvec3 by)
 static bool cast_by_supports(convex_pair *pair, dvec3 direction, double limit,
                              convex_contact *contact)
 {
-    simplex s = {.used = 0};
+    simplex s;
+    s.used = 0;
+    for (int i = 0; i < 4; i++)
+        s.points[i] = pair->offset;
     dvec3 axis = dvec3_unit_or(first_direction(pair), ANY_DIRECTION), normal = axis;
     simplex_nearest v;
     double travelled = 0, length = INFINITY, least_gap = pair->slack;

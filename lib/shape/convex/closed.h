@@ -15,14 +15,24 @@ STILL_INLINE double inverse_square(dvec3 v)
     return 1 / (dvec3_dot(v, v) + DBL_MIN);
 }
 
-/* Takes from a gap what sliding along `half_axis`, either way, can absorb. */
-STILL_INLINE core_gap slide(core_gap gap, dvec3 half_axis)
+/* How much of a gap sliding along `half_axis`, either way, can absorb. */
+STILL_INLINE core_gap absorbed(core_gap gap, dvec3 half_axis)
 {
     double inverse = inverse_square(half_axis);
     double along = dvec3_dot(gap.vector, half_axis) * inverse;
-    double absorbed = dvec3_dot(gap.rate, half_axis) * inverse * (fabs(along) < 1);
-    return (core_gap){dvec3_add_scaled(gap.vector, half_axis, -double_clamp(along, -1, 1)),
-                      dvec3_add_scaled(gap.rate, half_axis, -absorbed)};
+    double rate = dvec3_dot(gap.rate, half_axis) * inverse * (fabs(along) < 1);
+    return (core_gap){dvec3_scale(half_axis, double_clamp(along, -1, 1)),
+                      dvec3_scale(half_axis, rate)};
+}
+
+STILL_INLINE core_gap gap_less(core_gap a, core_gap b)
+{
+    return (core_gap){dvec3_sub(a.vector, b.vector), dvec3_sub(a.rate, b.rate)};
+}
+
+STILL_INLINE core_gap slide(core_gap gap, dvec3 half_axis)
+{
+    return gap_less(gap, absorbed(gap, half_axis));
 }
 
 /* The rate of the shortest vector from the span of some points of a simplex. */
@@ -113,7 +123,8 @@ STILL_INLINE core_gap point_gap(const convex *piece, core_gap from)
     if (piece->core == CORE_SEGMENT)
         return slide(from, axis[1]);
     if (piece->core == CORE_BOX)
-        return slide(slide(slide(from, axis[0]), axis[1]), axis[2]);
+        return gap_less(gap_less(slide(from, axis[0]), absorbed(from, axis[1])),
+                        absorbed(from, axis[2]));
     if (piece->core == CORE_TRIANGLE)
         return triangle_gap(&piece->frame, from);
     return (core_gap){round_gap(piece, from.vector), {0, 0, 0}};

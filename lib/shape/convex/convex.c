@@ -40,7 +40,7 @@ void still_convex_from_placed(convex *piece, const placed_shape *placed, const a
 {
     still_vec3 size = placed->size;
     if (!outer && placed->kind == STILL_SHAPE_SPHERE) {
-        *piece = convex_point(placed->position);
+        convex_from_point(piece, vec3_widen(placed->position));
         piece->radius = piece->extent = size.x;
         return;
     }

@@ -49,9 +49,18 @@ STILL_INLINE bool placed_is_convex(const placed_shape *placed)
     return placed->kind <= STILL_SHAPE_HULL;
 }
 
-STILL_INLINE convex convex_point(still_vec3 point)
+/* Field by field: compilers clear a struct this large with a string instruction, which is slow to
+ * start. */
+STILL_INLINE void convex_from_point(convex *piece, dvec3 point)
 {
-    return (convex){.frame.origin = vec3_widen(point), .core = CORE_POINT};
+    for (int i = 0; i < 3; i++)
+        piece->frame.axis[i] = (dvec3){0, 0, 0};
+    piece->frame.origin = point;
+    piece->radius = piece->extent = 0;
+    piece->core = CORE_POINT;
+    piece->skewed = false;
+    piece->point_count = 0;
+    piece->hull = NULL;
 }
 
 /* `placed` is convex. `outer` is the frame of the compound
@@ -63,10 +72,12 @@ void still_convex_from_points(convex *piece, const dvec3 *points, uint32_t count
 
 STILL_INLINE void convex_from_triangle(convex *piece, dvec3 a, dvec3 b, dvec3 c)
 {
-    dvec3 to_b = dvec3_sub(b, a), to_c = dvec3_sub(c, a);
-    *piece = (convex){.frame = {{{0, 0, 0}, to_b, to_c}, a},
-                      .extent = double_max(dvec3_max_abs(to_b), dvec3_max_abs(to_c)),
-                      .core = CORE_TRIANGLE};
+    convex_from_point(piece, a);
+    piece->frame.axis[1] = dvec3_sub(b, a);
+    piece->frame.axis[2] = dvec3_sub(c, a);
+    piece->extent =
+        double_max(dvec3_max_abs(piece->frame.axis[1]), dvec3_max_abs(piece->frame.axis[2]));
+    piece->core = CORE_TRIANGLE;
 }
 
 STILL_INLINE dvec3 convex_triangle_corner(const convex *triangle, int corner)

@@ -21,7 +21,13 @@ STILL_INLINE simplex_nearest start_from_face(const convex_pair *pair, simplex *s
         s->on_b[k] = hull_corner(pair->b, face, k);
         s->points[k] = dvec3_sub(pair->offset, s->on_b[k]);
     }
-    return triangle_nearest(s->points, 0, 1, 2);
+    dvec3 normal = affine_vector(&pair->b->frame, vec3_widen(hull_normal(pair->b->hull, face)));
+    if (!plane_is_beyond(-dvec3_dot(normal, s->points[0]), dvec3_dot(normal, normal),
+                         0x1p-10 * pair->b->extent))
+        return triangle_nearest(s->points, 0, 1, 2);
+    s->on_b[0] = pair->offset; /* well inside */
+    s->points[0] = (dvec3){0, 0, 0};
+    return nearest_at(s->points[0], 1);
 }
 
 /* Narrows in on the nearest point, from `v`, until it is known or within `close_enough`. False as

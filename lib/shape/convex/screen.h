@@ -21,6 +21,14 @@ typedef struct screen {
     bool exact;   /* it is the shape itself */
 } screen;
 
+/* Takes a surface's own coordinates to a screen's. */
+typedef struct surface_view {
+    still_vec3 rows[3];
+    still_vec3 offset;
+    float margin;
+    bool only_moved; /* `rows` is the identity */
+} surface_view;
+
 /* What a screen allows for each metre that went into a result. */
 #define SCREEN_MARGIN 0x1p-18f
 

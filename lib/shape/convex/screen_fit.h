@@ -44,6 +44,13 @@ static inline dvec3 screen_fit_upright(screen *s, const convex *shape)
     return dvec3_add((dvec3){low[0], low[1], low[2]}, half);
 }
 
+STILL_INLINE bool is_upright_box(const convex *shape)
+{
+    const dvec3 *axis = shape->frame.axis;
+    return shape->core == CORE_BOX && dvec3_within((dvec3){axis[0].y, axis[0].z, axis[1].x}, 0) &&
+           dvec3_within((dvec3){axis[1].z, axis[2].x, axis[2].y}, 0);
+}
+
 STILL_INLINE void screen_fit(screen *s, const convex *shape)
 {
     *s = (screen){
@@ -53,6 +60,8 @@ STILL_INLINE void screen_fit(screen *s, const convex *shape)
     if (core == CORE_SEGMENT) {
         screen_fit_segment(s, shape->frame.axis[1], dvec3_length(shape->frame.axis[1]));
         s->turned = true;
+    } else if (is_upright_box(shape)) {
+        s->half = dvec3_narrow(affine_cube_extent(&shape->frame));
     } else if (core != CORE_POINT) {
         bool boxy = core == CORE_BOX || core == CORE_CYLINDER || core == CORE_CONE;
         s->turned = boxy && !shape->skewed && screen_fit_box(s, &shape->frame);

@@ -5,14 +5,6 @@
 #include "lib/shape/convex/screen.h"
 #include "lib/shape/surface/surface.h"
 
-/* Takes a surface's own coordinates to a screen's. */
-typedef struct surface_view {
-    still_vec3 rows[3];
-    still_vec3 offset;
-    float margin;
-    bool only_moved; /* `rows` is the identity */
-} surface_view;
-
 typedef struct screened_triangles {
     lanes3 corners[3], edges[3], normal;
     lanes inverse_lengths[3]; /* of the squares of the edges */
@@ -121,6 +113,48 @@ STILL_INLINE uint32_t screen_triangles_near(const screen *s, const surface_view 
     return open;
 }
 
+/* Narrows the stretch of a sweep from `enter` to `leave` to where, along one axis, it is within
+ * `reach` of a triangle's heights. A NaN leaves the stretch as it was. */
+STILL_INLINE void clip_along(const lanes heights[3], lanes reach, lanes slowness, lanes *enter,
+                             lanes *leave)
+{
+    lanes low = lanes_sub(lanes_min(lanes_min(heights[0], heights[1]), heights[2]), reach);
+    lanes high = lanes_add(lanes_max(lanes_max(heights[0], heights[1]), heights[2]), reach);
+    lanes is_back = lanes_less(slowness, lanes_zero());
+    *enter = lanes_max(lanes_mul(lanes_select(is_back, high, low), slowness), *enter);
+    *leave = lanes_min(lanes_mul(lanes_select(is_back, low, high), slowness), *leave);
+}
+
+STILL_INLINE void clip_across(const lanes3 corners[3], lanes3 axis, const screen *s, float radius,
+                              lanes3 along, lanes *enter, lanes *leave)
+{
+    lanes heights[3] = {loose_dot(axis, corners[0]), loose_dot(axis, corners[1]),
+                        loose_dot(axis, corners[2])};
+    lanes reach = lanes_loose_mul_add(safe_length(axis), lanes_splat(radius),
+                                      loose_dot(lanes3_abs(axis), lanes3_splat(s->half)));
+    clip_along(heights, reach, lanes_div(lanes_splat(1), loose_dot(axis, along)), enter, leave);
+}
+
+/* A first, cheap bound for a sweep: by each triangle's box, and by its plane. */
+STILL_INLINE uint32_t triangles_clip(const lanes3 c[3], const screen *s, float radius,
+                                     still_vec3 direction, float limit, lanes *enter)
+{
+    lanes leave = lanes_splat(limit);
+    *enter = lanes_zero();
+    clip_along((lanes[]){c[0].x, c[1].x, c[2].x}, lanes_splat(s->half.x + radius),
+               lanes_splat(1 / direction.x), enter, &leave);
+    clip_along((lanes[]){c[0].y, c[1].y, c[2].y}, lanes_splat(s->half.y + radius),
+               lanes_splat(1 / direction.y), enter, &leave);
+    clip_along((lanes[]){c[0].z, c[1].z, c[2].z}, lanes_splat(s->half.z + radius),
+               lanes_splat(1 / direction.z), enter, &leave);
+    lanes3 normal = lanes3_cross(lanes3_sub(c[1], c[0]), lanes3_sub(c[2], c[1]));
+    /* Brought near unit length, so that no product with it overflows. */
+    lanes3 size = lanes3_abs(normal);
+    normal = lanes3_scale(normal, safe_inverse(lanes_add(lanes_add(size.x, size.y), size.z)));
+    clip_across(c, normal, s, radius, lanes3_splat(direction), enter, &leave);
+    return lanes_bits(lanes_less_equal(*enter, leave));
+}
+
 /* The same for how far the screen can move along `direction`, in its own frame, before it touches.
  * Each round moves it up to a plane that parts it from the triangle. */
 STILL_INLINE uint32_t screen_triangles_swept(const screen *s, const surface_view *view,
@@ -129,26 +163,24 @@ STILL_INLINE uint32_t screen_triangles_swept(const screen *s, const surface_view
 {
     screened_triangles t;
     view_corners(view, leaf, t.corners);
+    uint32_t open = leaf_lanes(leaf) &
+                    triangles_clip(t.corners, s, s->radius + view->margin, direction, limit, bound);
+    if (!open)
+        return 0;
     triangles_prepare(&t);
     lanes3 half = lanes3_splat(s->half), along = lanes3_splat(direction);
     lanes3 on_query = lanes3_splat((still_vec3){0, 0, 0});
-    uint32_t open = leaf_lanes(leaf);
-    *bound = lanes_zero();
-    for (int round = 0; round < 3 && open; round++) {
+    for (int round = 0; round < 2 && open; round++) {
         lanes3 to_nearest = triangles_approach(&t, loose_add_scaled(on_query, along, *bound));
-        lanes3 axis = to_nearest;
-        if (round > 0 && !vec3_within(s->half, 0))
-            axis = lanes3_sub(lanes3_add(on_query, to_nearest),
-                              clamp_to_box(lanes3_add(on_query, to_nearest), half));
+        lanes3 nearest = lanes3_add(on_query, to_nearest);
+        lanes3 axis = lanes3_sub(nearest, clamp_to_box(nearest, half));
         lanes length = safe_length(axis);
         lanes gap = triangles_gap(t.corners, axis, length, half, s->radius + view->margin);
         lanes closing = lanes_max(loose_dot(axis, along), lanes_mul(length, lanes_splat(0x1p-20f)));
         lanes before = *bound;
         *bound = lanes_max(lanes_div(gap, closing), before);
         open &= lanes_bits(lanes_less_equal(*bound, lanes_splat(limit)));
-        on_query = clamp_to_box(
-            loose_add_scaled(lanes3_add(on_query, to_nearest), along, lanes_sub(before, *bound)),
-            half);
+        on_query = clamp_to_box(loose_add_scaled(nearest, along, lanes_sub(before, *bound)), half);
     }
     return open;
 }
