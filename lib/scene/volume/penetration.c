@@ -48,7 +48,7 @@ static bool test_body(void *context, const body_record *record)
         test_own_piece(whole, &whole->only);
     else
         STILL_ISA_NAME(still_pieces_within)
-        (&whole->query, quick_bounds(&record->placed), test_own_piece, whole);
+    (&whole->query, quick_bounds(&record->placed), test_own_piece, whole);
     if (whole->deepest.found)
         STILL_ISA_NAME(still_hits_add)(whole->hits, &whole->deepest, whole->request->search->scene);
     return true;

@@ -63,6 +63,13 @@ STILL_INLINE void convex_from_point(convex *piece, dvec3 point)
     piece->hull = NULL;
 }
 
+STILL_INLINE convex convex_point(still_vec3 point)
+{
+    convex piece;
+    convex_from_point(&piece, vec3_widen(point));
+    return piece;
+}
+
 /* `placed` is convex. `outer` is the frame of the compound
  * that it is a part of, or NULL. */
 void still_convex_from_placed(convex *piece, const placed_shape *placed, const affine *outer);
