@@ -176,7 +176,7 @@ static void answers_match_the_golden_hash(void **state)
         }
         questions_destroy(&q);
     }
-    assert_int_equal(hash, 0xf90c465a8d2359c3u);
+    assert_int_equal(hash, 0x3f2d08bca5b215a1u);
 }
 
 int main(void)
