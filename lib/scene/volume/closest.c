@@ -56,8 +56,17 @@ STILL_INLINE bool may_lead(const leader *best, const body_record *record)
 STILL_INLINE void offer_to_first(probe *p, const body_record *record)
 {
     ranking *self = (ranking *)p;
-    if (may_lead(&self->best, record) && request_sees(self->request, record))
+    if (!may_lead(&self->best, record) || !request_sees(self->request, record))
+        return;
+    if (!placed_is_convex(&record->placed)) {
         STILL_ISA_NAME(still_probe_body)(p, record);
+        return;
+    }
+    body_piece piece;
+    element whole = element_of_body(record);
+    piece_of_solid(&piece, &record->placed, NULL, &whole, 0);
+    p->shapes_tested++;
+    test_piece(p, &piece);
 }
 
 static void find_first(const volume_request *request, const convex *shape, const dvec3 *direction,

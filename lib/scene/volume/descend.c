@@ -182,10 +182,7 @@ static STILL_NOINLINE void meet_solid(probe *p, const placed_shape *placed, cons
                                       const element *found, uint64_t path)
 {
     body_piece piece;
-    still_convex_from_placed(&piece.shape, placed, outer ? &outer->frame : NULL);
-    piece.element = *found;
-    piece.path = path;
-    piece.mirrored = false;
+    piece_of_solid(&piece, placed, outer ? &outer->frame : NULL, found, path);
     p->shapes_tested++;
     p->meet(p, &piece);
 }

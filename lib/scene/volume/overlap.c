@@ -43,12 +43,38 @@ static void test_body(overlap_probe *self, const body_record *record)
         report(self, record);
 }
 
+/* The usual case, with no callback of either kind and no branch on the filter. */
+STILL_INLINE void list_seen(overlap_probe *self, const void *const records[LANE_COUNT],
+                            uint32_t bits)
+{
+    match_list *list = self->matches;
+    if (list->waiting > MATCHES_WAITING - LANE_COUNT)
+        STILL_ISA_NAME(still_matches_flush)(list, false);
+    /* Copies, which the stores to the list cannot alias. */
+    scene in = *self->request->search->scene;
+    still_filter filter = *self->request->search->filter;
+    volume_request request = {&(search){&in, &filter, 0}, self->request->ignore, 0};
+    uint32_t waiting = list->waiting;
+    for (; bits; bits &= bits - 1) {
+        const body_record *record = records[lowest_bit(bits)];
+        list->slots[waiting] = record->slot;
+        list->records[waiting] = record;
+        waiting += request_sees(&request, record);
+    }
+    list->waiting = waiting;
+}
+
 STILL_INLINE void settle(overlap_probe *self, const void *const records[LANE_COUNT], uint32_t used,
                          screen_verdict verdict)
 {
     const volume_request *request = self->request;
     self->probe.shapes_tested += count_bits(used & (verdict.touching | verdict.apart));
-    for (uint32_t bits = used & verdict.touching; bits && !self->ended; bits &= bits - 1) {
+    uint32_t bits = used & verdict.touching;
+    if (!self->visit && !request->search->filter->accept) {
+        list_seen(self, records, bits);
+        bits = 0;
+    }
+    for (; bits && !self->ended; bits &= bits - 1) {
         const body_record *record = records[lowest_bit(bits)];
         element whole = element_of_body(record);
         if (request_sees(request, record) &&
@@ -154,7 +180,7 @@ static bool overlap_placed(const volume_request *request, const placed_shape *sh
 {
     if (shape->kind != STILL_SHAPE_COMPOUND) {
         convex piece;
-        still_convex_from_placed(&piece, shape, NULL);
+        convex_from_placed(&piece, shape, NULL);
         return overlap_scene(request, &piece, matches, visit, NULL);
     }
     compound_overlap whole = {.request = request,

@@ -11,24 +11,50 @@ typedef struct penetration {
     result_list *hits;
 } penetration;
 
+typedef struct depth_probe {
+    ranking ranking;
+    screen whole;
+    /* EPA always settles. Where it may overstate a depth, culling by depth would let order show. */
+    bool has_exact_depths;
+} depth_probe;
+
+/* Only what reaches into this smaller screen can lie `depth` deep in the whole one. The corner of a
+ * box retreats sqrt(3) times as far as its faces. */
+static void erode_screen(depth_probe *self, float depth)
+{
+    probe *p = &self->ranking.probe;
+    float in_box = 0.577f * float_max(depth - self->whole.radius, 0);
+    p->screen.radius = float_max(self->whole.radius - depth, 0);
+    p->screen.half = vec3_max(vec3_sub(self->whole.half, (still_vec3){in_box, in_box, in_box}),
+                              (still_vec3){0, 0, 0});
+    probe_set_limit(p, 0);
+}
+
 static void test_piece(probe *p, const body_piece *piece)
 {
-    ranking *self = (ranking *)p;
+    depth_probe *self = (depth_probe *)p;
+    const leader *best = &self->ranking.best;
     convex_contact contact;
-    if (!probe_skips_face(p, self->request->search, piece) &&
-        STILL_ISA_NAME(still_convex_separation)(p->shape, &piece->shape, 0, &contact) &&
-        would_lead(&self->best, piece, (float)contact.distance))
-        ranking_offer(self, piece, &contact);
+    if (probe_skips_face(p, self->ranking.request->search, piece) ||
+        !STILL_ISA_NAME(still_convex_separation)(p->shape, &piece->shape, 0, &contact) ||
+        !would_lead(best, piece, (float)contact.distance))
+        return;
+    ranking_offer(&self->ranking, piece, &contact);
+    if (best->found && self->has_exact_depths)
+        erode_screen(self, -best->distance);
 }
 
 static bool test_own_piece(void *context, const body_piece *own)
 {
     penetration *whole = context;
-    ranking self;
-    ranking_begin(&self, whole->request, &own->shape, NULL, test_piece);
-    STILL_ISA_NAME(still_probe_body)(&self.probe, whole->body);
-    probe_add_work(&self.probe, whole->request->search);
-    const leader *best = &self.best;
+    depth_probe self;
+    probe *p = &self.ranking.probe;
+    ranking_begin(&self.ranking, whole->request, &own->shape, NULL, test_piece);
+    self.whole = p->screen;
+    self.has_exact_depths = p->screen.exact && whole->body->placed.kind != STILL_SHAPE_COMPOUND;
+    STILL_ISA_NAME(still_probe_body)(p, whole->body);
+    probe_add_work(p, whole->request->search);
+    const leader *best = &self.ranking.best;
     leader *deepest = &whole->deepest;
     if (best->found && (would_lead(deepest, &best->piece, best->distance) ||
                         (!would_lead(best, &deepest->piece, deepest->distance) &&

@@ -10,6 +10,7 @@
 #include "index/slab.h"
 #include "index/stack.h"
 #include "lib/scene/volume/volume.h"
+#include "lib/shape/convex/from_placed.h"
 #include "lib/shape/convex/screen_fit.h"
 
 /* A geometry somewhere inside a body. */
@@ -86,6 +87,15 @@ STILL_INLINE void probe_add_work(const probe *p, const search *s)
         s->filter->stats->nodes_visited += p->nodes_visited;
         s->filter->stats->shapes_tested += p->shapes_tested;
     }
+}
+
+STILL_INLINE void piece_of_solid(body_piece *piece, const placed_shape *placed, const affine *outer,
+                                 const element *found, uint64_t path)
+{
+    convex_from_placed(&piece->shape, placed, outer);
+    piece->element = *found;
+    piece->path = path;
+    piece->mirrored = false;
 }
 
 /* Meets the pieces of one body, or of one geometry. */

@@ -185,6 +185,8 @@ STILL_INLINE dvec3 first_direction(const convex_pair *pair)
     dvec3 direction = pair->offset;
     if (b->core == CORE_TRIANGLE || b->core == CORE_BOX)
         direction = point_gap(b, (core_gap){direction, {0, 0, 0}}).vector;
+    if (pair->a->core == CORE_SEGMENT)
+        direction = slide((core_gap){direction, {0, 0, 0}}, pair->a->frame.axis[1]).vector;
     if (dvec3_dot(direction, direction) > pair->noise * pair->noise)
         return direction;
     return dvec3_dot(pair->offset, pair->offset) > 0x1p-120 ? pair->offset : ANY_DIRECTION;
