@@ -10,8 +10,7 @@ enum {
     KIND_LANE = 3,
     /* How many bodies ahead a record is fetched, since resting ones lie in the order of a tree. */
     LOOKAHEAD = 12,
-    /* Past this many movers two tiers outgrow the cache, and both are fetched this far ahead. */
-    CACHED_MOVERS = 2048,
+    /* Likewise for movers, which lie in a row but cross a page every few records. */
     STREAM_LOOKAHEAD = 24,
 };
 
@@ -87,75 +86,89 @@ size_t STILL_ISA_NAME(still_list_new_poses)(known_pose *known, uint32_t slot_cou
     return length;
 }
 
-/* stage_move and the write of a pose in one, for a record that is not staged yet. */
-STILL_INLINE void copy_moved(body_record *to, const body_record *from, lanes pose, uint64_t serial)
+STILL_INLINE lanes normalised_lanes(const still_pose *pose)
 {
-    lanes_store(to, lanes_blend(1 << KIND_LANE, lanes_load(from), pose));
-    lanes_store((char *)to + 32, lanes_load((const char *)from + 32));
-    lanes_store((char *)to + 64, lanes_load((const char *)from + 64));
-    to->born = serial;
-    atomic_init(&to->departed, UINT64_MAX);
-    to->owns_geometry = false;
+    still_quat q = quat_normalise(pose->rotation);
+    return lanes_join(quad_load(pose), quad_make(q.x, q.y, q.z, q.w));
 }
 
-/* What the loop changes lives in locals, which no store to a record can alias. */
-STILL_INLINE size_t move_bodies(still_world *world, const uint32_t *slot_at, size_t stride,
-                                const still_pose *poses, size_t count, bool plain,
-                                known_pose *known)
+STILL_INLINE void store_pose(body_record *to, const body_record *from, lanes pose)
+{
+    lanes_store(to, lanes_blend(1 << KIND_LANE, lanes_load(from), pose));
+}
+
+/* The usual case of move_one_by_one, with nothing to look up: the last capture's movers all move
+ * again, in the same order. Returns how many did. */
+STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, size_t stride,
+                                 const still_pose *poses, size_t count, bool plain)
 {
     body_store *store = world->store;
+    const uint32_t first = store->stage->count;
+    const size_t room = store->stage->capacity - first, left = store->last_count - first;
+    const size_t most = room < left ? room : left, end = count < most ? count : most;
+    const location from = location_of(store->last_shelf, first);
+    const location to = location_of(store->stage_shelf, first);
+    const body_record *old = world_record_at(world, from);
+    body_record *staged = world_record_at(world, to);
     slot_entry *const slots = world->slots;
     const uint64_t serial = store->serial;
-    const location stage_start = location_of(store->stage_shelf, 0);
-    const location last_start = location_of(store->last_shelf, 0);
-    body_record *const staged = store->stage->records;
-    uint32_t staged_count = store->stage->count, out_of_step = 0;
+    uint32_t i = 0;
+    for (; i < end; i++, old++, staged++) {
+        slot_entry *entry = &slots[slot_at[i * stride]];
+        lanes pose = plain ? pose_lanes(&poses[i]) : normalised_lanes(&poses[i]);
+        if (STILL_UNLIKELY(entry->at != from + i || same_pose(lanes_load(old), pose)))
+            break;
+        if (i + STREAM_LOOKAHEAD < most) {
+            prefetch_record(old + STREAM_LOOKAHEAD);
+            prefetch_record(staged + STREAM_LOOKAHEAD);
+        }
+        store_pose(staged, old, pose);
+        lanes_store((char *)staged + 32, lanes_load((const char *)old + 32));
+        lanes_store((char *)staged + 64, lanes_load((const char *)old + 64));
+        staged->born = serial;
+        atomic_init(&staged->departed, UINT64_MAX);
+        staged->source = from + i;
+        staged->owns_geometry = false;
+        entry->at = to + i;
+    }
+    store->stage->count += i;
+    store->shelves[store->last_shelf].live -= i;
+    store->view_is_current &= i == 0;
+    return i;
+}
+
+static size_t move_one_by_one(still_world *world, const uint32_t *slot_at, size_t stride,
+                              const still_pose *poses, size_t count)
+{
+    known_pose *known = world->store->known_poses;
     size_t moved = 0;
-    const uint32_t both_hold =
-        store->last_count < store->stage->capacity ? store->last_count : store->stage->capacity;
-    const uint32_t stream_end = both_hold > CACHED_MOVERS ? both_hold - STREAM_LOOKAHEAD : 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = slot_at[i * stride];
-        lanes pose = pose_lanes(&poses[i]);
         if (known)
-            lanes_store(&known[slot], as_known(pose, slots[slot].generation));
-        if (out_of_step && i + LOOKAHEAD < count)
+            lanes_store(&known[slot],
+                        as_known(pose_lanes(&poses[i]), world->slots[slot].generation));
+        if (i + LOOKAHEAD < count)
             prefetch_record(world_record(world, slot_at[(i + LOOKAHEAD) * stride]));
-        if (!plain) {
-            still_quat q = quat_normalise(poses[i].rotation);
-            pose = lanes_join(lanes_low(pose), quad_make(q.x, q.y, q.z, q.w));
+        lanes pose = normalised_lanes(&poses[i]);
+        const body_record *old = world_record(world, slot);
+        if (!same_pose(lanes_load(old), pose)) {
+            store_pose(stage_move(world, slot), old, pose);
+            moved++;
         }
-        location from = slots[slot].at;
-        const body_record *old = world_record_at(world, from);
-        if (same_pose(lanes_load(old), pose))
-            continue;
-        moved++;
-        if (location_shelf(from) == location_shelf(stage_start)) {
-            lanes_store(stage_move(world, slot),
-                        lanes_blend(1 << KIND_LANE, lanes_load(old), pose));
-            continue;
-        }
-        out_of_step |= from ^ (last_start + staged_count);
-        if (staged_count < stream_end && !out_of_step) {
-            prefetch_record(old + STREAM_LOOKAHEAD);
-            prefetch_record(staged + staged_count + STREAM_LOOKAHEAD);
-        }
-        copy_moved(&staged[staged_count], old, pose, serial);
-        staged[staged_count].source = from;
-        store->shelves[location_shelf(from)].live--;
-        slots[slot].at = stage_start + staged_count++;
     }
-    store->stage->count = staged_count;
-    store->repeats &= !out_of_step;
-    store->view_is_current &= moved == 0;
     return moved;
 }
 
 size_t STILL_ISA_NAME(still_move_bodies)(still_world *world, const uint32_t *slot_at, size_t stride,
                                          const still_pose *poses, size_t count, bool plain)
 {
-    known_pose *known = world->store->known_poses;
-    if (plain && !known)
-        return move_bodies(world, slot_at, stride, poses, count, true, NULL);
-    return move_bodies(world, slot_at, stride, poses, count, plain, known);
+    const body_store *store = world->store;
+    size_t done = 0;
+    if (count > 1 && store->repeats && store->last_shelf && !store->known_poses)
+        done = plain ? move_in_step(world, slot_at, stride, poses, count, true)
+                     : move_in_step(world, slot_at, stride, poses, count, false);
+    if (done == count)
+        return done;
+    return done +
+           move_one_by_one(world, slot_at + done * stride, stride, poses + done, count - done);
 }

@@ -130,19 +130,20 @@ static void edit_something(game *g)
         m->free_slots[m->free_count++] = slot;
 }
 
-/* Sets every pose, as a mirror does, and changes those of the slots from `first` to `end`. */
-static void mirror(game *g, uint32_t first, uint32_t end)
+/* Changes the poses of the slots from `first` to `end`. A mirror sets the others too. */
+static void drift(game *g, uint32_t first, uint32_t end, bool is_mirror)
 {
     still_body bodies[MODEL_SLOTS];
     still_pose poses[MODEL_SLOTS];
     size_t count = 0;
     for (uint32_t slot = 0; slot < g->now.slot_count; slot++) {
         const model_slot *body = &g->now.slots[slot];
-        if (!body->alive)
+        bool moves = slot >= first && slot < end;
+        if (!body->alive || !(moves || is_mirror))
             continue;
         bodies[count] = (still_body){slot, body->generation};
         poses[count] = body->desc.pose;
-        if (slot >= first && slot < end)
+        if (moves)
             poses[count].position =
                 vec3_add(poses[count].position, random_in_cube(g->r, -0.3f, 0.3f));
         count++;
@@ -171,7 +172,7 @@ static void edit_for_a_frame(game *g, uint32_t frame)
     uint32_t period = frame / 13, style = period % 5;
     uint32_t edits = style == 0 ? 0 : style == 1 ? 1 : random_below(g->r, 30);
     if (style <= 2)
-        mirror(g, period * 7 % 100, period * 7 % 100 + (period % 3 ? 70 : 400));
+        drift(g, period * 7 % 100, period * 7 % 100 + (period % 3 ? 70 : 400), period >= 10);
     for (uint32_t i = 0; i < edits; i++) {
         edit_something(g);
         const still_snapshot *view = style % 2 ? NULL : still_world_view(g->y->world);
