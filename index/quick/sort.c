@@ -78,7 +78,7 @@ static grid measure(const quick_box *boxes, const uint64_t *keys, uint32_t count
     still_vec3 sides = vec3_max(vec3_sub(end, origin), (still_vec3){0, 0, 0});
     float extent = vec3_max_abs(sides);
     /* One lane's sum is enough of a sample, and the least leaves the giants out. */
-    float usual_size = lanes_least(sizes) / (float)((count + LANE_COUNT - 1) / LANE_COUNT);
+    float usual_size = lanes_least(sizes) * LANE_COUNT / (float)count;
     return (grid){origin,
                   {cells_per_unit(sides.x, extent), cells_per_unit(sides.y, extent),
                    cells_per_unit(sides.z, extent)},

@@ -25,7 +25,7 @@ static void a_blend_turns_at_an_even_speed_along_the_shorter_arc(void **state)
             float fraction = (float)tenths / 10;
             const still_snapshot *blend = still_snapshot_interpolate(from, to, fraction, NULL);
             still_quat q = info_of(blend, ball).pose.rotation;
-            assert_near(2 * atan2(q.y, q.w), angles[i] * fraction, 1e-6);
+            assert_near(2 * atan2((double)q.y, (double)q.w), angles[i] * fraction, 1e-6);
             still_snapshot_release(blend);
         }
     }
