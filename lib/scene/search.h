@@ -33,13 +33,17 @@ STILL_INLINE bool search_sees(const search *s, const body_record *record)
 {
     const still_filter *filter = s->filter;
     uint32_t layers = record->placed.tag;
-    uint32_t deciding = BODY_ENABLED | (filter->flags & STILL_INCLUDE_SENSORS ? 0 : BODY_SENSOR);
-    bool seen = scene_holds(s->scene, record) & ((record->flags & deciding) == BODY_ENABLED) &
-                (!filter->layers | ((layers & filter->layers) != 0)) &
-                ((layers & filter->exclude_layers) == 0);
+    if (!scene_holds(s->scene, record) || !(record->flags & BODY_ENABLED))
+        return false;
+    if (STILL_UNLIKELY(record->flags & BODY_SENSOR) && !(filter->flags & STILL_INCLUDE_SENSORS))
+        return false;
+    if ((filter->layers && !(layers & filter->layers)) || (layers & filter->exclude_layers))
+        return false;
+    /* With no early exit, a long list is vectorised. */
+    uint64_t matches = 0;
     for (size_t i = 0; i < filter->ignore_count; i++)
-        seen &= !record_is(record, filter->ignore[i]);
-    return seen;
+        matches += record_is(record, filter->ignore[i]);
+    return matches == 0;
 }
 
 /* The smallest thing that a query can hit. */

@@ -7,6 +7,8 @@ enum {
     WORTH_A_PASS = 8,
     /* Fewer rays than this have too little to overlap. */
     LEAST_FLIGHT = 6,
+    /* Among this few bodies a ray along an axis touches too few boxes to repay sorting them. */
+    FEW_BODIES = 1024,
     /* After a packet has met a scene too dense for it, its neighbours would too. */
     PACKETS_SKIPPED_WHEN_DENSE = 7,
 };
@@ -29,6 +31,7 @@ static bool plan_stops(flight *f)
     const search *s = &f->tracer.search;
     const scene *in = s->scene;
     uint32_t count = 0;
+    size_t bodies = 0;
     for (uint32_t i = 0; i < in->tier_count; i++) {
         const body_record *level = in->tiers[i].level;
         if (level && level->placed.geometry->root != TREE_END && search_sees(s, level))
@@ -36,11 +39,13 @@ static bool plan_stops(flight *f)
                 (stop){level->placed.geometry->tree, level, level->placed.geometry->root};
     }
     for (uint32_t i = 0; i < in->tier_count; i++) {
+        bodies += in->tiers[i].record_count;
         if (in->tiers[i].root != TREE_END)
             f->stops[count++] = (stop){in->tiers[i].tree, NULL, in->tiers[i].root};
     }
     f->last_stop = &f->stops[count > 0 ? count - 1 : 0];
     f->has_branched = count > 1;
+    f->ordered = bodies > FEW_BODIES || (count > 0 && f->stops[0].level);
     return count > 0;
 }
 
@@ -64,13 +69,13 @@ STILL_INLINE uint32_t launch(flyer *const rays[2], int count, probe_goal goal, c
 }
 
 /* Gives free places to the next queries, two at a time until the very last. */
-PASS void take_off(flight *f, stretch *b, probe_goal goal)
+static STILL_NOINLINE void take_off(flight *f, stretch *b, probe_goal goal)
 {
     bool along_axis = bearings_admitted(f->bearings);
-    flyer **nodes = f->ends[TREE_NODE];
-    flyer **places = f->ends[LIST_FREE];
+    flyer **nodes = f->lists[TREE_NODE] + list_length(f, TREE_NODE);
+    flyer **places = f->idle + f->idle_count;
     size_t next = b->next;
-    size_t pairs = list_length(f, LIST_FREE) / 2;
+    size_t pairs = f->idle_count / 2;
     pairs = pairs < (b->end - next) / 2 ? pairs : (b->end - next) / 2;
     uint32_t bearings = f->bearings;
     for (size_t i = 0; i < pairs; i++, next += 2) {
@@ -80,25 +85,25 @@ PASS void take_off(flight *f, stretch *b, probe_goal goal)
         *nodes++ = rays[0];
         *nodes++ = rays[1];
     }
-    if (next + 1 == b->end && places > f->lists[LIST_FREE]) {
+    if (next + 1 == b->end && places > f->idle) {
         *nodes = *--places;
         bearings |= launch(nodes++, 1, goal, f, b, next++, along_axis);
     }
-    f->ends[TREE_NODE] = nodes;
-    f->ends[LIST_FREE] = places;
+    f->lengths += (uint64_t)(next - b->next) << 8 * TREE_NODE;
+    f->idle_count -= next - b->next;
     f->bearings = bearings;
     b->next = next;
 }
 
 STILL_INLINE void fly(flight *f, stretch *b, probe_goal goal)
 {
-    while (b->next < b->end || !flight_is_empty(f)) {
+    while (b->next < b->end || f->lengths > 0 || f->candidate_count > 0) {
         /* Wait for full passes while the nodes keep the others busy. */
         size_t nodes = list_length(f, TREE_NODE);
         size_t enough = nodes >= WORTH_A_PASS ? WORTH_A_PASS : nodes / 2 + 1;
         if (list_length(f, LEAF_TRIANGLES) >= enough)
             pass_triangles(f);
-        while (list_length(f, LIST_CANDIDATES) >= enough)
+        while (f->candidate_count >= enough)
             pass_candidates(f, goal);
         while (list_length(f, LEAF_PRIMITIVE) >= enough)
             pass_solids(f, goal, LEAF_PRIMITIVE);
@@ -149,18 +154,20 @@ static STILL_NOINLINE void answer_in_flight(const search *s, stretch *b)
     flight f;
     f.tracer = (tracer){.search = *s};
     f.bearings = 0;
+
     if (!plan_stops(&f)) {
         answer_singly(s, b);
         return;
     }
-    for (uint32_t list = 0; list < LIST_COUNT; list++)
-        f.ends[list] = f.lists[list];
+    f.lengths = f.candidate_count = f.idle_count = 0;
     for (size_t i = 0; i < FLIGHT_SIZE && i < b->end - b->next; i++) {
         flyer *ray = &f.flyers[i];
         ray->refs[0] = TREE_END;
         ray->keys[0] = 0;
+        for (size_t at = 0; !f.ordered && at < FLIGHT_STACK_SIZE; at += LANE_COUNT)
+            lanes_store(ray->keys + at, lanes_zero());
         ray->candidates = 0;
-        list_add(&f, LIST_FREE, ray);
+        f.idle[f.idle_count++] = ray;
     }
     if (s->filter->stats)
         count_queries(&f.tracer.stats, b);

@@ -155,11 +155,6 @@ STILL_INLINE lanes gaps_test(const gaps *to, lanes3 least, lanes3 greatest, lane
     return lanes_less_equal(*entry, lanes_min(lanes_min(far.x, far.y), lanes_min(far.z, reach)));
 }
 
-STILL_INLINE lanes3 splat_three(const float v[3])
-{
-    return lanes3_splat((still_vec3){v[0], v[1], v[2]});
-}
-
 STILL_INLINE lanes beam_touches(const beam *b, const tree_node *node, float reach, lanes *entry)
 {
     gaps to = beam_gaps(b, node, TREE_WIDTH);
@@ -231,7 +226,7 @@ STILL_INLINE uint32_t outline_leaf(const beam *b, const triangle_leaf *leaf, out
     lanes size = largest_component(sides[0], sides[2]);
     size = lanes_add(size, size);
     lanes distance = lanes_add(lanes_add(largest_component(first, first), size),
-                               lanes_splat(sqrtf(triangle_ray_doubt(&b->first))));
+                               lanes_splat(triangle_ray_doubt(&b->first)));
     lanes error = lanes_mul(distance, lanes_splat(0x1p-18f));
     error = lanes_loose_mul_add(error, size, lanes_splat(FLT_MIN));
     lanes volume = lanes3_dot(first, lanes3_cross(sides[2], sides[0]));

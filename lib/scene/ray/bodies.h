@@ -18,6 +18,11 @@ typedef void trace_shape_function(tracer *t, probe *p, const shape_path *path,
                                   const exact_ray *outer);
 STILL_ISA_DECLARE(trace_shape_function, still_trace_shape);
 
+/* The mesh or heightfield at the end of `path`, for rays that are aimed in its frame. */
+typedef void walk_surface_function(tracer *t, probe *p, const shape_path *path,
+                                   const box_ray *boxes, const triangle_ray *triangles);
+STILL_ISA_DECLARE(walk_surface_function, still_walk_surface);
+
 /* The whole scene, for a probe that has its goal and answer. Adds only to the work in t->stats. */
 typedef void trace_scene_function(tracer *t, probe *p);
 STILL_ISA_DECLARE(trace_scene_function, still_trace_scene);
@@ -38,33 +43,9 @@ STILL_INLINE void try_leaf(tracer *t, probe *p, probe_goal goal, const shape_pat
         try_triangle(&t->search, p, goal, path, ray, leaf, lowest_bit(left));
 }
 
-STILL_INLINE void walk_surface(tracer *t, probe *p, probe_goal goal, const shape_path *path,
-                               const box_ray *boxes, const triangle_ray *triangles)
-{
-    const still_geometry *surface = path->placed->geometry;
-    uint64_t nodes = 0;
-    cursor c;
-    size_t depth = cursor_begin(&c, surface->root);
-    while (!probe_is_over(p)) {
-        tree_ref ref = cursor_next(&c, &depth, surface->tree, boxes, p, goal != FIND_ANY, &nodes);
-        if (ref == TREE_END)
-            break;
-        try_leaf(t, p, goal, path, triangles, ref);
-    }
-    t->stats.nodes_visited += nodes;
-}
-
 STILL_INLINE eight_rays probe_in_every_lane(const probe *p)
 {
-    return (eight_rays){
-        {lanes_splat(p->start_point[0]), lanes_splat(p->start_point[1]),
-         lanes_splat(p->start_point[2])},
-        {lanes_splat(p->unit[0]), lanes_splat(p->unit[1]), lanes_splat(p->unit[2])}};
-}
-
-STILL_INLINE quad first_as_quad(lanes3 v)
-{
-    return quad_from_vec3(lanes3_first(v));
+    return (eight_rays){splat_three(p->start_point), splat_three(p->unit)};
 }
 
 /* A sphere is not turned, which would only add rounding. */
@@ -77,7 +58,7 @@ STILL_INLINE void try_sphere(const search *s, probe *p, probe_goal goal, const b
     float t = lanes_first(entry.t);
     if (lanes_first_int(entry.found) && probe_sees(s, p, record) &&
         claim_solid(s, p, goal, &path, t))
-        report_solid(s, p, goal, &path, t, first_as_quad(entry.normal));
+        report_solid(s, p, goal, &path, t, solid_normal(p, entry.normal, t));
 }
 
 STILL_INLINE void try_turned_primitive(const search *s, probe *p, probe_goal goal,
@@ -91,7 +72,7 @@ STILL_INLINE void try_turned_primitive(const search *s, probe *p, probe_goal goa
     if (lanes_first_int(entry.found) && probe_sees(s, p, record) &&
         claim_solid(s, p, goal, &path, t))
         report_solid(s, p, goal, &path, t,
-                     first_as_quad(lanes3_rotate(pose.axis, pose.w, entry.normal)));
+                     solid_normal(p, lanes3_rotate(pose.axis, pose.w, entry.normal), t));
 }
 
 STILL_INLINE void report_hull(const search *s, probe *p, probe_goal goal, const body_record *record,
@@ -101,8 +82,9 @@ STILL_INLINE void report_hull(const search *s, probe *p, probe_goal goal, const 
     if (!probe_sees(s, p, record) || !claim_solid(s, p, goal, &path, entry.t))
         return;
     still_vec3 normal = hull_normal(as_hull(record->placed.geometry), entry.face);
-    report_solid(s, p, goal, &path, entry.t,
-                 quad_from_vec3(vec3_rotate(record->placed.rotation, normal)));
+    report_solid(
+        s, p, goal, &path, entry.t,
+        solid_normal(p, lanes3_splat(vec3_rotate(record->placed.rotation, normal)), entry.t));
 }
 
 STILL_INLINE void try_hull(const search *s, probe *p, probe_goal goal, const body_record *record)

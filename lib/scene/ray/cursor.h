@@ -11,15 +11,20 @@
 typedef struct box_ray {
     slab_ray slab;
     axis_ray axis;
-    uint32_t bearings;
+    axis_heading heading;
+    bool along_axis; /* `axis` and `heading` are set only then */
 } box_ray;
 
 STILL_INLINE void box_ray_aim(box_ray *ray, ray_pair pair)
 {
     lanes pad = pair_pad(pair);
     slab_rays_aim((void *const[2]){&ray->slab}, 1, pair, pad);
-    axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pad);
-    ray->bearings = pair_bearings(pair);
+    uint32_t bearings = pair_bearings(pair);
+    ray->along_axis = bearings_admitted(bearings);
+    if (ray->along_axis) {
+        axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pad);
+        ray->heading = heading_of(bearings);
+    }
 }
 
 /* `length` is that of the direction in the world. */
@@ -38,9 +43,8 @@ STILL_INLINE void triangle_ray_aim(triangle_ray *ray, ray_pair pair)
 STILL_INLINE lanes box_ray_test(const box_ray *ray, const tree_node *node, const probe *p,
                                 lanes *entry)
 {
-    if (bearings_admitted(ray->bearings))
-        return axis_test(heading_of(ray->bearings), &ray->axis, &ray->slab, node, p->start,
-                         p->reach, entry);
+    if (ray->along_axis)
+        return axis_test(ray->heading, &ray->axis, &ray->slab, node, p->start, p->reach, entry);
     return slab_test(&ray->slab, node, p->start, p->reach, entry);
 }
 

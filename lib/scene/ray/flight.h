@@ -10,22 +10,14 @@
 #include "index/base/memory.h"
 #include "lib/scene/ray/bodies.h"
 
-#ifndef FS
-#define FS 36
-#endif
 enum {
-    FLIGHT_SIZE = FS,
+    FLIGHT_SIZE = 36,
+    /* Passes that take several rays at a time write past the end of a list. */
+    LIST_ROOM = 48,
     /* A ray that needs more starts again on the single walk. */
     FLIGHT_STACK_SIZE = 48,
     /* A level and a tree for each tier. */
     MOST_STOPS = 2 * SCENE_MAX_TIERS,
-};
-
-/* The first eight lists are the kinds of tree_ref. */
-enum flight_list {
-    LIST_CANDIDATES = TREE_KIND_MASK + 1, /* triangles to test exactly */
-    LIST_FREE,
-    LIST_COUNT,
 };
 
 /* A tree that every ray walks. */
@@ -55,54 +47,56 @@ typedef struct flyer {
 typedef struct flight {
     tracer tracer;
     uint32_t bearings; /* of every ray so far, in every frame */
-    bool has_branched; /* an end of a tree may not be the end of a ray */
-    flyer **ends[LIST_COUNT];
-    flyer *lists[LIST_COUNT][FLIGHT_SIZE + LANE_COUNT];
+    bool has_branched; /* the end of a tree may not be the end of a ray */
+    /* Whether near children come first. Until it is set, every key is zero. */
+    bool ordered;
+
+    /* One list for each kind of tree_ref, with its length in one byte of `lengths`. That stays in a
+     * register, where lengths in memory would make each ray wait for the store of the last. */
+    uint64_t lengths;
+    flyer *lists[TREE_KIND_MASK + 1][LIST_ROOM];
+    flyer *candidates[LIST_ROOM]; /* with triangles to test exactly */
+    flyer *idle[LIST_ROOM];
+    size_t candidate_count, idle_count;
+
     const stop *last_stop;
     stop stops[MOST_STOPS]; /* the levels come first */
     flyer flyers[FLIGHT_SIZE];
 } flight;
 
-STILL_INLINE size_t list_length(const flight *f, uint32_t list)
+STILL_INLINE size_t list_length(const flight *f, size_t kind)
 {
-    return (size_t)(f->ends[list] - f->lists[list]);
+    return (uint8_t)(f->lengths >> 8 * kind);
 }
 
 /* Empties a list and returns its length. A pass may add to the list that it is reading, since each
  * ray adds at most itself. */
-STILL_INLINE size_t list_take(flight *f, uint32_t list)
+STILL_INLINE size_t list_take(flight *f, size_t kind)
 {
-    size_t length = list_length(f, list);
-    f->ends[list] = f->lists[list];
+    size_t length = list_length(f, kind);
+    f->lengths -= (uint64_t)length << 8 * kind;
     return length;
 }
 
-/* Takes the last eight of a list, or all that it has, and returns how many. Spare lanes repeat
- * one of them. */
-STILL_INLINE size_t list_take_eight(flight *f, uint32_t list, flyer *rays[LANE_COUNT])
+STILL_INLINE void list_add(flight *f, size_t kind, flyer *ray)
 {
-    size_t length = list_length(f, list);
+    f->lists[kind][list_length(f, kind)] = ray;
+    f->lengths += (uint64_t)1 << 8 * kind;
+}
+
+/* Copies the last eight of `length` rays, or all of them, and returns how many. Spare lanes repeat
+ * the last. */
+STILL_INLINE size_t last_eight(flyer **list, size_t length, flyer *rays[LANE_COUNT])
+{
     size_t count = length < LANE_COUNT ? length : LANE_COUNT;
-    flyer **end = f->ends[list];
-    for (size_t lane = 0; lane < LANE_COUNT; lane++)
-        end[lane] = end[-1];
-    f->ends[list] = end - count;
+    flyer **end = list + length;
+    if (count < LANE_COUNT) {
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            end[lane] = end[-1];
+    }
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         rays[lane] = (end - count)[lane];
     return count;
-}
-
-STILL_INLINE void list_add(flight *f, size_t list, flyer *ray)
-{
-    *f->ends[list]++ = ray;
-}
-
-STILL_INLINE bool flight_is_empty(const flight *f)
-{
-    size_t waiting = 0;
-    for (uint32_t list = 0; list < LIST_FREE; list++)
-        waiting += list_length(f, list);
-    return waiting == 0;
 }
 
 STILL_INLINE stack_key *key_beside(tree_ref *ref)
@@ -117,6 +111,7 @@ STILL_INLINE void flyer_turn_to(flight *f, flyer *ray, tree_ref *top)
     const char *target = ray->tree + (*top - kind);
     ray->top = top;
     ray->target = target;
+
     for (size_t line = 0; line < 4; line++)
         prefetch(target + line * CACHE_LINE);
     list_add(f, kind, ray);
@@ -153,7 +148,8 @@ STILL_INLINE void flyer_prune(flyer *ray)
 STILL_INLINE void flyer_settle(const flight *f, flyer *ray, probe_goal goal)
 {
     if (goal == FIND_NEAREST) {
-        flyer_prune(ray);
+        if (f->ordered)
+            flyer_prune(ray);
     } else if (probe_is_over(&ray->probe)) {
         ray->top = ray->refs + 1;
         ray->stop = f->last_stop;

@@ -3,6 +3,34 @@
 #include "lib/scene/ray/bodies.h"
 #include "lib/shape/compound.h"
 
+STILL_INLINE void walk_surface(tracer *t, probe *p, probe_goal goal, const shape_path *path,
+                               const box_ray *boxes, const triangle_ray *triangles)
+{
+    const still_geometry *surface = path->placed->geometry;
+    uint64_t nodes = 0;
+    cursor c;
+    size_t depth = cursor_begin(&c, surface->root);
+    while (!probe_is_over(p)) {
+        tree_ref ref = cursor_next(&c, &depth, surface->tree, boxes, p, goal != FIND_ANY, &nodes);
+        if (ref == TREE_END)
+            break;
+        try_leaf(t, p, goal, path, triangles, ref);
+    }
+    t->stats.nodes_visited += nodes;
+}
+
+STILL_NOINLINE void STILL_ISA_NAME(still_walk_surface)(tracer *t, probe *p, const shape_path *path,
+                                                       const box_ray *boxes,
+                                                       const triangle_ray *triangles)
+{
+    if (p->goal == FIND_NEAREST)
+        walk_surface(t, p, FIND_NEAREST, path, boxes, triangles);
+    else if (p->goal == FIND_ANY)
+        walk_surface(t, p, FIND_ANY, path, boxes, triangles);
+    else
+        walk_surface(t, p, FIND_ALL, path, boxes, triangles);
+}
+
 static STILL_NOINLINE void trace_surface(tracer *t, probe *p, const shape_path *path,
                                          const exact_ray *local)
 {
@@ -13,7 +41,7 @@ static STILL_NOINLINE void trace_surface(tracer *t, probe *p, const shape_path *
     triangle_ray_aim(&triangles, narrowed);
     triangle_ray_refine(&triangles, local);
     if (!search_has_flag(&t->search, STILL_LINEAR_SCAN)) {
-        walk_surface(t, p, p->goal, path, &boxes, &triangles);
+        STILL_ISA_NAME(still_walk_surface)(t, p, path, &boxes, &triangles);
         return;
     }
     const still_geometry *surface = path->placed->geometry;
@@ -111,7 +139,8 @@ static STILL_NOINLINE void trace_solid(tracer *t, probe *p, const shape_path *pa
 
     float past_start = (float)(entry * p->length);
     if (claim_solid(&t->search, p, p->goal, path, past_start))
-        report_solid(&t->search, p, p->goal, path, past_start, world_normal(normal, path));
+        report_solid(&t->search, p, p->goal, path, past_start,
+                     solid_normal(p, lanes3_splat(world_normal(normal, path)), past_start));
 }
 
 void STILL_ISA_NAME(still_trace_shape)(tracer *t, probe *p, const shape_path *path,

@@ -6,7 +6,7 @@
 #include "lib/scene/ray/flight.h"
 
 /* Meeting a candidate twice changes nothing, so what the ray has found so far can stay. */
-#define PASS static STILL_NOINLINE
+
 static STILL_NOINLINE void finish_alone(flight *f, flyer *ray)
 {
     still_query_stats before = f->tracer.stats;
@@ -14,7 +14,7 @@ static STILL_NOINLINE void finish_alone(flight *f, flyer *ray)
     f->tracer.stats.queries = before.queries;
     f->tracer.stats.admitted = before.admitted;
     f->tracer.stats.axis_admitted = before.axis_admitted;
-    list_add(f, LIST_FREE, ray);
+    f->idle[f->idle_count++] = ray;
 }
 
 /* `heading` is NULL for the general test. */
@@ -52,53 +52,57 @@ STILL_INLINE void push_in_order(flyer **rays, flyer **end, const axis_heading *h
     }
 }
 
-STILL_INLINE void pop_unless_full(flight *f, flyer *ray, tree_ref *top)
+STILL_INLINE void push_in_any_order(flyer **rays, flyer **end, probe_goal goal,
+                                    const axis_heading *heading)
 {
-    if (STILL_LIKELY(top < ray->refs + FLIGHT_STACK_SIZE))
-        flyer_turn_to(f, ray, top - 1);
-    else
-        finish_alone(f, ray);
-}
-
-STILL_INLINE void step_nodes(flight *f, probe_goal goal, const axis_heading *heading)
-{
-    flyer **rays = f->lists[TREE_NODE];
-    flyer **end = rays + list_take(f, TREE_NODE);
-    f->tracer.stats.nodes_visited += (size_t)(end - rays);
-    if (goal == FIND_NEAREST) {
-        push_in_order(rays, end, heading);
-        for (; rays < end; rays++)
-            pop_unless_full(f, *rays, (*rays)->top);
-        return;
-    }
     for (; rays < end; rays++) {
         flyer *ray = *rays;
         lanes entry;
         uint32_t touched = lanes_bits(flyer_test(ray, goal, heading, &entry));
         tree_ref *top = ray->top;
-        top += push_unordered(top, ray->target, touched);
-        ray->top = top;
-    }
-    for (rays = f->lists[TREE_NODE]; rays < end; rays++) {
-        flyer *ray = *rays;
-        pop_unless_full(f, ray, ray->top);
+        ray->top = top + push_unordered(top, ray->target, touched);
     }
 }
 
-/* Each axis has its own loop, in which the rows of a node are constants. */
-PASS void pass_nodes(flight *f, probe_goal goal)
+STILL_INLINE void push_children(flight *f, flyer **end, probe_goal goal,
+                                const axis_heading *heading)
 {
-    if (!bearings_admitted(f->bearings)) {
-        step_nodes(f, goal, NULL);
-        return;
-    }
-    axis_heading heading = heading_of(f->bearings);
-    if (heading.along == 0)
-        step_nodes(f, goal, &(axis_heading){0, {1, 2}, heading.near_side});
-    else if (heading.along == 1)
-        step_nodes(f, goal, &(axis_heading){1, {0, 2}, heading.near_side});
+    if (goal == FIND_NEAREST && f->ordered)
+        push_in_order(f->lists[TREE_NODE], end, heading);
     else
-        step_nodes(f, goal, &(axis_heading){2, {0, 1}, heading.near_side});
+        push_in_any_order(f->lists[TREE_NODE], end, goal, heading);
+}
+
+static STILL_NOINLINE void pass_nodes(flight *f, probe_goal goal)
+{
+    flyer **rays = f->lists[TREE_NODE];
+    flyer **end = rays + list_take(f, TREE_NODE);
+    f->tracer.stats.nodes_visited += (size_t)(end - rays);
+
+    /* Each axis has its own loop, in which the rows of a node are constants. */
+    axis_heading heading = heading_of(f->bearings);
+    if (!bearings_admitted(f->bearings)) {
+        f->ordered = true;
+        push_children(f, end, goal, NULL);
+    } else if (heading.along == 0) {
+        push_children(f, end, goal, &(axis_heading){0, {1, 2}, heading.near_side});
+    } else if (heading.along == 1) {
+        push_children(f, end, goal, &(axis_heading){1, {0, 2}, heading.near_side});
+    } else {
+        push_children(f, end, goal, &(axis_heading){2, {0, 1}, heading.near_side});
+    }
+
+    size_t full = 0;
+    flyer *overflowing[FLIGHT_SIZE];
+    for (; rays < end; rays++) {
+        flyer *ray = *rays;
+        if (STILL_LIKELY(ray->top < ray->refs + FLIGHT_STACK_SIZE))
+            flyer_pop(f, ray);
+        else
+            overflowing[full++] = ray;
+    }
+    while (STILL_UNLIKELY(full > 0))
+        finish_alone(f, overflowing[--full]);
 }
 
 /* Rays that are done with their leaves, and rays that have candidates left in them. */
@@ -121,18 +125,21 @@ STILL_INLINE void pop_all(flight *f, flyer **rays, flyer **end)
         flyer_pop(f, *rays);
 }
 
-PASS void pass_triangles(flight *f)
+static STILL_NOINLINE void pass_triangles(flight *f)
 {
     flyer **rays = f->lists[LEAF_TRIANGLES];
     size_t count = list_take(f, LEAF_TRIANGLES);
     f->tracer.stats.shapes_tested += count * TREE_WIDTH;
-    leaf_sorter sorter = {rays, f->ends[LIST_CANDIDATES]};
+    /* A leaf has one cache line more than a pop prefetches. */
+    for (size_t i = 0; i < count; i++)
+        prefetch(((const triangle_leaf *)rays[i]->target)->number);
+    leaf_sorter sorter = {rays, f->candidates + f->candidate_count};
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
         sort_after_leaf(&sorter, ray,
                         triangle_candidates(&ray->triangles, ray->probe.reach, ray->target));
     }
-    f->ends[LIST_CANDIDATES] = sorter.waiting;
+    f->candidate_count = (size_t)(sorter.waiting - f->candidates);
     pop_all(f, rays, sorter.done);
 }
 
@@ -184,10 +191,11 @@ static STILL_NOINLINE void try_edge_on(flight *f, flyer *ray)
     flyer_settle(f, ray, ray->probe.goal);
 }
 
-PASS void pass_candidates(flight *f, probe_goal goal)
+static STILL_NOINLINE void pass_candidates(flight *f, probe_goal goal)
 {
     flyer *rays[LANE_COUNT];
-    size_t count = list_take_eight(f, LIST_CANDIDATES, rays);
+    size_t count = last_eight(f->candidates, f->candidate_count, rays);
+    f->candidate_count -= count;
     eight_candidates in;
     lanes span[4];
     lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.length), span);
@@ -224,14 +232,14 @@ PASS void pass_candidates(flight *f, probe_goal goal)
     for (uint32_t left = found.edge_on & used; left; left &= left - 1)
         try_edge_on(f, rays[lowest_bit(left)]);
 
-    leaf_sorter sorter = {rays, f->ends[LIST_CANDIDATES]};
+    leaf_sorter sorter = {rays, f->candidates + f->candidate_count};
     for (size_t i = 0; i < count; i++)
         sort_after_leaf(&sorter, rays[i], rays[i]->candidates & (rays[i]->candidates - 1));
-    f->ends[LIST_CANDIDATES] = sorter.waiting;
+    f->candidate_count = (size_t)(sorter.waiting - f->candidates);
     pop_all(f, rays, sorter.done);
 }
 
-PASS void pass_cells(flight *f, probe_goal goal)
+static STILL_NOINLINE void pass_cells(flight *f, probe_goal goal)
 {
     flyer **rays = f->lists[LEAF_CELLS];
     size_t count = list_take(f, LEAF_CELLS);
@@ -294,12 +302,14 @@ STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const 
     eight_entries boxes = enter_boxes(local, pairs.size);
     eight_entries rounds = enter_capsules(local, pairs.size.x, pairs.size.y);
     uint32_t found = lanes_bits(lanes_select(is_box, boxes.found, rounds.found)) & pairs.used;
+    lanes entered = lanes_select(is_box, boxes.t, rounds.t);
     float t[LANE_COUNT];
-    lanes_store(t, lanes_select(is_box, boxes.t, rounds.t));
+    lanes_store(t, entered);
     float normals[LANE_COUNT][4];
     if (goal != FIND_ANY) {
         lanes3 normal =
             lanes3_rotate(*axis, pairs.poses.w, lanes3_select(is_box, boxes.normal, rounds.normal));
+        normal = solid_normals(normal, entered, pairs.rays.direction);
         store_rows(normals, (const lanes[4]){normal.x, normal.y, normal.z, lanes_zero()});
     }
 
@@ -360,10 +370,11 @@ STILL_INLINE void try_eight_hulls(flight *f, probe_goal goal, flyer *const *rays
     }
 }
 
-PASS void pass_solids(flight *f, probe_goal goal, uint32_t list)
+static STILL_NOINLINE void pass_solids(flight *f, probe_goal goal, uint32_t list)
 {
     flyer *rays[LANE_COUNT];
-    size_t count = list_take_eight(f, list, rays);
+    size_t count = last_eight(f->lists[list], list_length(f, list), rays);
+    f->lengths -= (uint64_t)count << 8 * list;
     f->tracer.stats.shapes_tested += count;
     if (list == LEAF_PRIMITIVE)
         try_eight_primitives(f, goal, rays, count);
@@ -380,7 +391,7 @@ STILL_INLINE void flyer_aim(flight *f, flyer *ray, ray_pair pair)
     f->bearings |= pair_bearings(pair);
 }
 
-PASS void pass_instances(flight *f)
+static STILL_NOINLINE void pass_instances(flight *f)
 {
     flyer **rays = f->lists[LEAF_SURFACE];
     size_t count = list_take(f, LEAF_SURFACE);
@@ -404,11 +415,11 @@ PASS void pass_instances(flight *f)
         *key_beside(ray->top) = 0;
         ray->top[1] = record->placed.geometry->root;
         flyer_turn_to(f, ray, ray->top + 1);
-        f->has_branched = true;
+        f->has_branched = f->ordered = true;
     }
 }
 
-PASS void pass_others(flight *f, probe_goal goal)
+static STILL_NOINLINE void pass_others(flight *f, probe_goal goal)
 {
     flyer **rays = f->lists[LEAF_OTHER];
     size_t count = list_take(f, LEAF_OTHER);
@@ -431,19 +442,19 @@ STILL_INLINE void begin_stop(flyer *ray, const stop *next)
 }
 
 /* Rays at the end of a tree leave their instance, go on to the next stop, or have finished. */
-PASS void pass_ends(flight *f)
+static STILL_NOINLINE void pass_ends(flight *f)
 {
     flyer *leaving[FLIGHT_SIZE + 1];
     flyer *going_on[FLIGHT_SIZE + 1];
     size_t leaving_count = 0;
     size_t going_on_count = 0;
     flyer **rays = f->lists[TREE_END];
-    flyer **free_end = f->ends[LIST_FREE];
+    flyer **free_end = f->idle + f->idle_count;
     size_t count = list_take(f, TREE_END);
     if (!f->has_branched) {
         for (size_t i = 0; i < count; i += 4)
             memcpy(free_end + i, rays + i, 4 * sizeof *rays);
-        f->ends[LIST_FREE] = free_end + count;
+        f->idle_count += count;
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -455,7 +466,7 @@ PASS void pass_ends(flight *f)
         going_on_count += !leaves & !last;
         free_end += !leaves & last;
     }
-    f->ends[LIST_FREE] = free_end;
+    f->idle_count = (size_t)(free_end - f->idle);
 
     for (size_t i = 0; i < going_on_count; i++) {
         begin_stop(going_on[i], going_on[i]->stop + 1);

@@ -44,6 +44,11 @@ STILL_INLINE exact_ray probe_exact_ray(const probe *p)
                        {p->direction[0], p->direction[1], p->direction[2]}};
 }
 
+STILL_INLINE lanes3 splat_three(const float v[3])
+{
+    return lanes3_splat((still_vec3){v[0], v[1], v[2]});
+}
+
 STILL_INLINE ray_pair probe_as_pair(const probe *p)
 {
     return (ray_pair){lanes_twice(quad_load(p->origin)), lanes_twice(quad_load(p->direction)),

@@ -23,12 +23,12 @@ STILL_INLINE shape_path path_to_body(const body_record *record)
 
 STILL_INLINE bool probe_ignores(const probe *p, const body_record *record)
 {
-    return record_is(record, p->ignored[0]) | record_is(record, p->ignored[1]);
+    return record_is(record, p->ignored[0]) || record_is(record, p->ignored[1]);
 }
 
 STILL_INLINE bool probe_sees(const search *s, const probe *p, const body_record *record)
 {
-    return search_sees(s, record) & !probe_ignores(p, record);
+    return search_sees(s, record) && !probe_ignores(p, record);
 }
 
 /* Asks the filter's callback, and tells whether the hit must be described. */
@@ -88,16 +88,28 @@ STILL_INLINE bool claim_solid(const search *s, probe *p, probe_goal goal, const 
     return p->start + t <= p->reach && !skipped && claim(s, p, goal, &found);
 }
 
-/* `normal` may have any length. At the ray's start, or with none, it faces back along the ray. */
+/* `outward` may have any length. At a ray's start, or with none, the normal faces back along it. */
+STILL_INLINE lanes3 solid_normals(lanes3 outward, lanes t, lanes3 unit_direction)
+{
+    lanes squared = lanes3_dot(outward, outward);
+    lanes usable =
+        lanes_and(lanes_less(lanes_splat(FLT_MIN), squared), lanes_less(lanes_zero(), t));
+    lanes length = lanes_select(usable, lanes_sqrt(squared), lanes_splat(-1));
+    lanes3 along = lanes3_select(usable, outward, unit_direction);
+    return (lanes3){lanes_div(along.x, length), lanes_div(along.y, length),
+                    lanes_div(along.z, length)};
+}
+
+/* The same for one ray. */
+STILL_INLINE quad solid_normal(const probe *p, lanes3 outward, float t)
+{
+    return quad_from_vec3(
+        lanes3_first(solid_normals(outward, lanes_splat(t), splat_three(p->unit))));
+}
+
 STILL_INLINE void report_solid(const search *s, probe *p, probe_goal goal, const shape_path *path,
                                float t, quad normal)
 {
-    quad squared = lanes_low(lengths_squared(lanes_twice(normal)));
-    quad usable =
-        quad_and(quad_less(quad_splat(FLT_MIN), squared), quad_less(quad_splat(0), quad_splat(t)));
-    normal = quad_select(usable, quad_div(normal, quad_sqrt(squared)),
-                         quad_sub(quad_splat(0), quad_load(p->unit)));
-
     element found = {path->record, path->material, path->part, STILL_NO_INDEX, false};
     still_hit spare;
     still_hit *hit = draft_for(p, goal, p->start + t, &spare);
@@ -109,13 +121,13 @@ STILL_INLINE void report_solid(const search *s, probe *p, probe_goal goal, const
 }
 
 /* Of unit length in world space, or zero. */
-STILL_INLINE quad world_normal(dvec3 normal, const shape_path *path)
+STILL_INLINE still_vec3 world_normal(dvec3 normal, const shape_path *path)
 {
     for (; path; path = path->outer) {
         if (!is_only_moved(path->placed))
             normal = normal_out_of(normal, path->placed);
     }
-    return quad_from_vec3(dvec3_narrow(dvec3_unit_or(normal, (dvec3){0, 0, 0})));
+    return dvec3_narrow(dvec3_unit_or(normal, (dvec3){0, 0, 0}));
 }
 
 STILL_INLINE element surface_element(const shape_path *path, uint32_t number)
@@ -132,7 +144,7 @@ STILL_INLINE quad front_in_world(quad front, const triangle_ray *ray, const shap
     front = lanes_low(lanes_permute(lanes_twice(front), lanes_load(places[ray->axes[2]])));
     if (STILL_LIKELY(path->is_aligned))
         return front;
-    return world_normal(vec3_widen(quad_to_vec3(front)), path);
+    return quad_from_vec3(world_normal(vec3_widen(quad_to_vec3(front)), path));
 }
 
 /* A crossing in floats. */

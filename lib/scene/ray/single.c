@@ -1,19 +1,8 @@
 /* One ray or sight line through a whole scene. */
 #include "lib/scene/ray/bodies.h"
 
-STILL_INLINE void walk_level(tracer *t, probe *p, probe_goal goal, const body_record *level,
-                             const box_ray *boxes)
-{
-    if (!probe_sees(&t->search, p, level))
-        return;
-    shape_path path = path_to_body(level);
-    triangle_ray triangles;
-    triangle_ray_aim(&triangles, probe_as_pair(p));
-    walk_surface(t, p, goal, &path, boxes, &triangles);
-}
-
-STILL_INLINE void walk_tier(tracer *t, probe *p, probe_goal goal, const scene_tier *tier,
-                            const box_ray *boxes)
+STILL_INLINE void walk_bodies(tracer *t, probe *p, probe_goal goal, const scene_tier *tier,
+                              const box_ray *boxes)
 {
     uint64_t nodes = 0;
     cursor c;
@@ -27,20 +16,37 @@ STILL_INLINE void walk_tier(tracer *t, probe *p, probe_goal goal, const scene_ti
     t->stats.nodes_visited += nodes;
 }
 
-STILL_INLINE void walk_scene(tracer *t, probe *p, probe_goal goal)
+/* The walks are not inlined: a compiler that sees the ray being aimed keeps it in a few registers,
+ * and then pays at every node to take it apart. */
+static STILL_NOINLINE void walk_tier(tracer *t, probe *p, probe_goal goal, const scene_tier *tier,
+                                     const box_ray *boxes)
+{
+    if (goal == FIND_ANY)
+        walk_bodies(t, p, FIND_ANY, tier, boxes);
+    else if (goal == FIND_NEAREST)
+        walk_bodies(t, p, FIND_NEAREST, tier, boxes);
+    else
+        walk_bodies(t, p, FIND_ALL, tier, boxes);
+}
+
+STILL_INLINE void walk_scene(tracer *t, probe *p, probe_goal goal, ray_pair pair)
 {
     const scene *in = t->search.scene;
     box_ray boxes;
-    box_ray_aim(&boxes, probe_as_pair(p));
-    for (uint32_t i = 0; i < in->tier_count; i++) {
-        const scene_tier *tier = &in->tiers[i];
-        if (tier->level)
-            walk_level(t, p, goal, tier->level, &boxes);
-        if (tier->root != TREE_END)
+    box_ray_aim(&boxes, pair);
+    for (const scene_tier *tier = in->tiers; tier < in->tiers + in->tier_count; tier++) {
+        if (tier->level && probe_sees(&t->search, p, tier->level)) {
+            shape_path path = path_to_body(tier->level);
+            path.is_aligned = true;
+            triangle_ray triangles;
+            triangle_ray_aim(&triangles, pair);
+            STILL_ISA_NAME(still_walk_surface)(t, p, &path, &boxes, &triangles);
+        }
+        if (tier->root != TREE_END && !probe_is_over(p))
             walk_tier(t, p, goal, tier, &boxes);
     }
     t->stats.admitted++;
-    t->stats.axis_admitted += bearings_admitted(boxes.bearings);
+    t->stats.axis_admitted += boxes.along_axis;
 }
 
 static STILL_NOINLINE void scan_scene(tracer *t, probe *p)
@@ -56,18 +62,18 @@ static STILL_NOINLINE void scan_scene(tracer *t, probe *p)
     }
 }
 
-STILL_INLINE void trace_scene(tracer *t, probe *p, probe_goal goal)
+STILL_INLINE void trace_scene(tracer *t, probe *p, probe_goal goal, ray_pair pair)
 {
     t->stats.queries++;
     if (STILL_UNLIKELY(search_has_flag(&t->search, STILL_LINEAR_SCAN)))
         scan_scene(t, p);
-    else if (STILL_LIKELY(!probe_is_over(p)))
-        walk_scene(t, p, goal);
+    else
+        walk_scene(t, p, goal, pair);
 }
 
 void STILL_ISA_NAME(still_trace_scene)(tracer *t, probe *p)
 {
-    trace_scene(t, p, p->goal);
+    trace_scene(t, p, p->goal, probe_as_pair(p));
 }
 
 still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ray, size_t query,
@@ -75,14 +81,14 @@ still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ra
 {
     probe p;
     still_status status = STILL_OK;
-    probes_from_rays((void *const[2]){&p}, 1, FIND_NEAREST, ray, &status);
+    ray_pair pair = probes_from_rays((void *const[2]){&p}, 1, FIND_NEAREST, ray, &status);
     hit_clear(hit);
     if (status != STILL_OK)
         return status;
     p.query = query;
     p.answer.hit = hit;
     tracer t = {.search = *s};
-    trace_scene(&t, &p, FIND_NEAREST);
+    trace_scene(&t, &p, FIND_NEAREST, pair);
     tracer_finish(&t);
     return STILL_OK;
 }
@@ -92,12 +98,12 @@ still_status STILL_ISA_NAME(still_see_one)(const search *s, const still_line *li
 {
     probe p;
     still_status status = STILL_OK;
-    probes_from_lines((void *const[2]){&p}, 1, line, visible, &status);
+    ray_pair pair = probes_from_lines((void *const[2]){&p}, 1, line, visible, &status);
     p.query = query;
     if (status != STILL_OK)
         return status;
     tracer t = {.search = *s};
-    trace_scene(&t, &p, FIND_ANY);
+    trace_scene(&t, &p, FIND_ANY, pair);
     tracer_finish(&t);
     return STILL_OK;
 }

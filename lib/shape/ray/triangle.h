@@ -21,6 +21,9 @@ typedef struct triangle_ray {
     uint32_t axes[4];
 } triangle_ray;
 
+/* Keeps the filters' tolerances, which go up to its cube, from underflowing. */
+#define LEAST_DOUBT 0x1p-28f
+
 /* The axes in the order of each half's direction. A tie for the fastest goes to the higher. */
 STILL_INLINE lanes axes_by_speed(lanes direction)
 {
@@ -46,7 +49,7 @@ STILL_INLINE void triangle_rays_aim(void *const rays[2], int count, ray_pair pai
                  lanes_int_add(lanes_shift_left(axes, 6), lanes_shift_left(axes, 5)));
     halves_store(rays, count, offsetof(triangle_ray, axes), axes);
     halves_store(rays, count, offsetof(triangle_ray, origin),
-                 lanes_blend(0x88, lanes_splat(0x1p-80f), origin));
+                 lanes_blend(0x88, lanes_splat(LEAST_DOUBT), origin));
     lanes fastest = lanes_shuffle(direction, direction, 2, 2, 2, 2);
     halves_store(rays, count, offsetof(triangle_ray, shear),
                  lanes_div(direction, lanes_blend(0x44, pair.length, fastest)));
@@ -57,8 +60,8 @@ STILL_INLINE void triangle_rays_aim(void *const rays[2], int count, ray_pair pai
     }
 }
 
-/* Lane 3 of the origin holds the square of a length that rounding errors are relative to, beside
- * the triangle's distance and size. */
+/* A length that the filters add to a triangle's distance, before they take their rounding errors
+ * from it. It is kept in lane 3 of the origin. */
 STILL_INLINE float triangle_ray_doubt(const triangle_ray *ray)
 {
     return ray->origin[3];
@@ -73,7 +76,7 @@ STILL_INLINE void triangle_ray_refine(triangle_ray *ray, const exact_ray *exact)
         ray->exact_origin[i] = origin[ray->axes[i]];
         ray->exact_direction[i] = direction[ray->axes[i]];
     }
-    ray->origin[3] += (float)(dvec3_dot(exact->origin, exact->origin) / 8);
+    ray->origin[3] += (float)(dvec3_max_abs(exact->origin) / 4);
 }
 
 STILL_INLINE const float *corner_row(const triangle_ray *ray, const triangle_leaf *leaf, int axis,
@@ -92,11 +95,6 @@ STILL_INLINE lanes3 shear_corners(const triangle_ray *ray, const triangle_leaf *
 #undef TO_ORIGIN
 }
 
-STILL_INLINE lanes add_squares(lanes a, lanes b, lanes c, lanes sum)
-{
-    return lanes_loose_mul_add(a, a, lanes_loose_mul_add(b, b, lanes_loose_mul_add(c, c, sum)));
-}
-
 STILL_INLINE lanes loose_edge(lanes3 from, lanes3 to)
 {
     return lanes_loose_mul_sub(from.x, to.y, lanes_mul(from.y, to.x));
@@ -113,29 +111,25 @@ STILL_INLINE uint32_t triangle_candidates(const triangle_ray *ray, float reach,
     lanes v = loose_edge(c, a);
     lanes w = loose_edge(a, b);
 
-    /* A sheared coordinate errs by at most 2^-20 * distance, and an edge's value by twice that
-     * times the width, and its square. The sums stand for the squares of those two lengths. */
-    lanes width = lanes_add(add_squares(a.x, b.x, c.x, lanes_splat(FLT_MIN)),
-                            add_squares(a.y, b.y, c.y, lanes_splat(FLT_MIN)));
-    lanes distance =
-        lanes_add(add_squares(a.z, b.z, c.z, lanes_splat(triangle_ray_doubt(ray))), width);
-    lanes error = lanes_mul(distance, lanes_splat(0x1p-37f));
-    lanes tolerance =
-        lanes_sqrt(lanes_loose_mul_add(error, lanes_add(width, error), lanes_splat(FLT_MIN)));
+    /* A sheared coordinate errs by at most 7 * 2^-24 * distance, and an edge's value by four times
+     * that times the width, and by its square. */
+    lanes3 extent = lanes3_max(lanes3_max(lanes3_abs(a), lanes3_abs(b)), lanes3_abs(c));
+    lanes width = lanes_max(extent.x, extent.y);
+    lanes distance = lanes_add(lanes_add(extent.z, lanes_splat(triangle_ray_doubt(ray))), width);
+    lanes error = lanes_mul(distance, lanes_splat(0x1p-18f));
+    lanes tolerance = lanes_mul(error, lanes_add(width, error));
+    lanes disagreement =
+        lanes_min(lanes_negate(lanes_min(lanes_min(u, v), w)), lanes_max(lanes_max(u, v), w));
+    lanes within = lanes_less_equal(disagreement, tolerance);
 
-    lanes least = lanes_min(lanes_min(u, v), w);
-    lanes greatest = lanes_max(lanes_max(u, v), w);
-    lanes within = lanes_less_equal(lanes_min(lanes_negate(least), greatest), tolerance);
-
-    /* The crossing's z is depth / area, and is compared without dividing. */
+    /* The crossing lies at z = depth / area, which is compared without dividing. An infinite reach
+     * times no area is NaN, and the order of the operands drops it. */
     lanes area = lanes_add(lanes_add(u, v), w);
     lanes depth = lanes_loose_mul_add(u, a.z, lanes_loose_mul_add(v, b.z, lanes_mul(w, c.z)));
-    lanes last = lanes_mul(area, lanes_splat(reach * ray->shear[2]));
-    lanes sign = lanes_sign(last);
-    lanes slack = lanes_mul(tolerance, lanes_sqrt(distance));
-    slack = lanes_mul(slack, lanes_splat(8));
-    lanes behind = lanes_xor(depth, sign);
-    lanes beyond = lanes_sub(lanes_negate(behind), lanes_abs(last));
+    lanes last = lanes_mul(area, lanes_mul(lanes_splat(reach), lanes_splat(ray->shear[2])));
+    lanes behind = lanes_xor(depth, lanes_sign(last));
+    lanes beyond = lanes_sub(lanes_or(last, lanes_int_splat(SIGN_BIT)), behind);
+    lanes slack = lanes_mul(tolerance, lanes_mul(distance, lanes_splat(8)));
     within = lanes_and(within, lanes_less_equal(lanes_max(beyond, behind), slack));
 
     return lanes_bits(within);
