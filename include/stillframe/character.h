@@ -3,8 +3,8 @@
  *
  * A character is a kinematic body that each step sweeps along after the other bodies have moved.
  * Snapshots, sensors and filters see it as any other, and the calls of world.h teleport, turn,
- * disable and remove it. It crouches by still_world_set_shape(), and stands still while it is not
- * kinematic or its shape is not convex.
+ * disable and remove it. A teleport also ends its fall. It crouches by still_world_set_shape(), and
+ * stands still while it is not kinematic or its shape is not convex.
  */
 #ifndef STILLFRAME_CHARACTER_H
 #define STILLFRAME_CHARACTER_H

@@ -11,7 +11,8 @@ STILL_BEGIN_C
 
 /** A joint of a live world. All zero is no joint. Removing either of its bodies removes it. */
 typedef struct still_joint {
-    uint32_t slot, generation;
+    uint32_t slot;       /**< Its place among the joints; a freed one is used first. */
+    uint32_t generation; /**< Tells apart the joints that have had that slot. */
 } still_joint;
 
 /** What a joint leaves free. That freedom is its position, which limits and motors act on. */

@@ -81,10 +81,10 @@ static void sleep_flooded(stepper *s, uint32_t first)
 {
     for (uint32_t slot = first; slot != NONE; slot = s->rigids.at[slot].next_queued) {
         rigid *body = &s->rigids.at[slot];
-        body_dynamics *dynamics = &s->world->dynamics[slot];
+
         body->flags = (body->flags & ~RIGID_QUEUED) | RIGID_ASLEEP;
         body->force = body->torque = VEC3_ZERO;
-        dynamics->linear_velocity = dynamics->angular_velocity = VEC3_ZERO;
+        halt(s, slot);
         s->totals.asleep_count++;
         /* It stays listed for one more step, in which its pairs catch up with its last move. */
     }

@@ -128,8 +128,7 @@ static void load_mover(stepper *s, uint32_t slot)
         body->mover = (uint32_t)s->movers.count++;
         return;
     }
-    s->world->dynamics[slot].linear_velocity = s->world->dynamics[slot].angular_velocity =
-        VEC3_ZERO;
+    halt(s, slot);
 }
 
 void still_movers_load(stepper *s)
@@ -140,6 +139,8 @@ void still_movers_load(stepper *s)
         rigid *body = &s->rigids.at[slot];
         if (has_own_motion(s, slot))
             load_mover(s, slot);
+        else if (s->world->motions[slot] == STILL_STATIC)
+            halt(s, slot);
         bool aims = body->flags & RIGID_HAS_TARGET && body->mover != FIXED_MOVER &&
                     !slot_is_dynamic(s->world, slot);
         body->flags &= ~(RIGID_HAS_TARGET | RIGID_MET_TARGET | RIGID_JUMPED | RIGID_EDITED);

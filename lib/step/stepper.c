@@ -100,6 +100,10 @@ static void changed(still_world *world, uint32_t slot, body_edit what)
         body->force = body->torque = VEC3_ZERO;
         body->flags &= ~(RIGID_HAS_TARGET | RIGID_MET_TARGET);
     }
+    if (what == EDIT_TELEPORTED && body->character != NONE) {
+        s->characters.at[body->character].flight = VEC3_ZERO;
+        s->characters.at[body->character].state = (still_character_state){0};
+    }
     if (what != EDIT_MOVED && what != EDIT_TELEPORTED)
         body->flags &= ~RIGID_MASS_KNOWN;
     for (uint32_t link = body->first_joint; link != NONE; link = next_joint(s, link))

@@ -201,6 +201,12 @@ STILL_INLINE still_vec3 slot_centre(const stepper *s, uint32_t slot)
     return pose_apply(slot_pose(s->world, slot), s->rigids.at[slot].mass.centre);
 }
 
+STILL_INLINE void halt(stepper *s, uint32_t slot)
+{
+    s->world->dynamics[slot].linear_velocity = s->world->dynamics[slot].angular_velocity =
+        VEC3_ZERO;
+}
+
 /* Whether something that moves so far against a body in one step could pass its centre. */
 STILL_INLINE bool is_fast_for(const rigid *body, float travel)
 {

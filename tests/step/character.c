@@ -159,6 +159,9 @@ static void it_falls_off_an_edge_and_never_through_a_sheet(void **state)
     still_body hero = add_character(world, V(7, 0, 0), V(3, 0, 0));
     yard_run(world, 60);
     assert_int_equal(state_of(world, hero).ground, STILL_IN_AIR);
+    assert_ok(still_world_teleport(world, hero, (still_pose){{20, 0, 0}, QUAT_IDENTITY}));
+    yard_run(world, 1);
+    assert_near(state_of(world, hero).velocity.y, -G * DT / 2, 1e-3);
     yard_run(world, 600);
     assert_near(yard_position(world, hero).y, STANDING - 400, 0.006);
 }

@@ -8,7 +8,7 @@ static void angles_and_turns_agree_with_libm(void **state)
     rng r = {1};
     for (int i = 0; i < 2000; i++) {
         still_vec3 v = random_in_cube(&r, -2, 2);
-        assert_near(angle_of(v.y, v.x), atan2(v.y, v.x), 1e-6);
+        assert_near(angle_of(v.y, v.x), atan2((double)v.y, (double)v.x), 1e-6);
         still_vec3 axis = random_direction(&r);
         float angle = random_between(&r, -3, 3);
         still_quat ours = quat_from_turn(vec3_scale(axis, angle)), exact = yard_turn(axis, angle);
@@ -144,6 +144,36 @@ static void a_kinematic_body_reaches_its_target_and_stays(void **state)
     assert_vec3_near(yard_position(world, body), V(2, 2, 3), 1e-4);
 }
 
+static void a_body_that_was_static_for_a_step_starts_again_from_rest(void **state)
+{
+    still_world *world = *state;
+    still_body ball = yard_body(world, STILL_DYNAMIC, still_sphere(1), ZERO);
+    assert_ok(still_world_set_velocity(world, ball, V(1, 0, 0), ZERO));
+    assert_ok(still_world_set_motion(world, ball, STILL_STATIC));
+    yard_run(world, 1);
+    assert_ok(still_world_set_motion(world, ball, STILL_DYNAMIC));
+    yard_run(world, 1);
+    assert_vec3_near(yard_position(world, ball), ZERO, 0);
+}
+
+static void a_world_made_from_a_snapshot_steps(void **state)
+{
+    still_world *world = *state;
+    still_body gone = yard_body(world, STILL_DYNAMIC, still_sphere(1), ZERO);
+    still_body ball = yard_body(world, STILL_DYNAMIC, still_sphere(1), V(0, 3, 0));
+    yard_floor(world, FLOOR_MESH);
+    assert_ok(still_world_remove(world, gone));
+    const still_snapshot *snapshot = still_capture(world);
+    still_world *copy = still_world_from_snapshot(snapshot, NULL, NULL);
+    still_snapshot_release(snapshot);
+    assert_ok(still_world_set_motion(copy, ball, STILL_DYNAMIC));
+    yard_run(world, 90);
+    yard_run(copy, 90);
+    assert_near(yard_position(copy, ball).y, 1, 1e-3);
+    assert_int_equal(yard_hash(copy), yard_hash(world));
+    still_world_destroy(copy);
+}
+
 static void bad_operations_name_their_cause_and_change_nothing(void **state)
 {
     still_world *world = *state;
@@ -259,6 +289,8 @@ int main(void)
         space_test(damping_decays_exponentially),
         space_test(a_body_spins_about_its_centre_of_mass),
         yard_test(a_kinematic_body_reaches_its_target_and_stays),
+        space_test(a_body_that_was_static_for_a_step_starts_again_from_rest),
+        yard_test(a_world_made_from_a_snapshot_steps),
         space_test(bad_operations_name_their_cause_and_change_nothing),
         yard_test(a_step_refuses_a_dynamic_mesh_and_a_body_with_no_mass),
         yard_test(a_runaway_is_stopped_and_reported_and_harms_nothing),
