@@ -112,6 +112,20 @@ static void a_history_of_different_movers_takes_at_most_twelve_snapshots(void **
     assert_near(memory_of_history_over_one(*state, DIFFERENT_MOVERS), 6.5, 5.5);
 }
 
+static void a_trim_gives_back_the_room_for_edits_that_changed_nothing(void **state)
+{
+    yard *y = *state;
+    restart(y, 100);
+    still_world_trim(y->world);
+    size_t before = y->heap.live_bytes;
+    still_pose pose;
+    assert_ok(still_world_get_pose(y->world, body_in(y, 0), &pose));
+    assert_ok(still_world_set_pose(y->world, body_in(y, 0), pose));
+    capture_and_release(y);
+    still_world_trim(y->world);
+    assert_int_equal(y->heap.live_bytes, before);
+}
+
 static void a_mirror_pays_only_for_the_poses_that_changed(void **state)
 {
     enum {
@@ -296,6 +310,7 @@ int main(void)
         yard_test(an_unchanged_world_captures_without_allocating),
         yard_test(a_history_of_the_same_movers_takes_at_most_four_snapshots),
         yard_test(a_history_of_different_movers_takes_at_most_twelve_snapshots),
+        yard_test(a_trim_gives_back_the_room_for_edits_that_changed_nothing),
         yard_test(a_mirror_pays_only_for_the_poses_that_changed),
         yard_test(queries_do_not_decay_however_long_bodies_drift),
         yard_test(a_view_stays_quick_through_single_edits),

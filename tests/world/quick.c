@@ -89,19 +89,21 @@ static void every_layout_gives_a_tree_of_all_its_items_within_the_limits(void **
     }
 }
 
-/* Each clump parts from the rest at a bit of its own, and is full enough to need a level. */
+/* Each clump parts from the rest at a bit of its own, and all boxes are vast, so the cheapest tree
+ * would be a chain of nodes that each hold one clump. */
 static void a_staircase_of_clumps_stays_within_the_depth_limit(void **state)
 {
     (void)state;
-    const uint32_t count = 8 * 3 * 40;
+    const uint32_t count = 7 * 3 * 18;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t axis = i / 8 % 3;
-        float far = ldexpf(1, 20 - (int)(i / 24));
+        uint32_t axis = i / 7 % 3;
+        float far = ldexpf(1, 18 - (int)(i / 21));
         still_vec3 at = {axis == 0 ? far : 0, axis == 1 ? far : 0, axis == 2 ? far : 0};
-        set_item(i, (still_bounds){at, at});
+        set_item(i, bounds_grow((still_bounds){at, at}, 0x1p22f));
     }
     quick_tree tree;
     check_items(build(&tree, count, false), count);
+    assert_true(tree.depth <= 4);
 }
 
 static void one_far_or_huge_item_spoils_no_node_of_the_others(void **state)

@@ -30,6 +30,23 @@ static void an_empty_or_wholly_disabled_world_finds_nothing(void **state)
     assert_true(still_snapshot_bounds(snapshot).min.x > still_snapshot_bounds(snapshot).max.x);
 }
 
+static void a_mesh_may_leave_the_origin_and_come_back(void **state)
+{
+    yard *y = *state;
+    still_body_desc desc = still_body_desc_default();
+    desc.shape = still_instance(make_square(1));
+    still_body floor_body;
+    assert_ok(still_world_add(y->world, &desc, &floor_body));
+    still_geometry_release(desc.shape.geometry);
+    still_body ball = add_ball(y, 5, 0, 0);
+    const float heights[] = {0, 0, 0, 2, 3, 0};
+    for (int frame = 0; frame < 6; frame++) {
+        assert_ok(still_world_set_pose(y->world, ball, pose_at(5, (float)frame, 0)));
+        assert_ok(still_world_set_pose(y->world, floor_body, pose_at(0, heights[frame], 0)));
+        assert_near(look_down(keep_capture(y), 0.5f, 0).distance, 10 - heights[frame], 1e-5);
+    }
+}
+
 static void an_owner_belongs_to_one_capture_and_resolves_in_one_world(void **state)
 {
     yard *y = *state;
@@ -265,6 +282,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         yard_test(a_held_snapshot_still_hits_a_removed_body),
         yard_test(an_empty_or_wholly_disabled_world_finds_nothing),
+        yard_test(a_mesh_may_leave_the_origin_and_come_back),
         yard_test(an_owner_belongs_to_one_capture_and_resolves_in_one_world),
         yard_test(a_view_follows_each_edit_and_cannot_be_kept),
         yard_test(the_hash_sees_all_that_a_query_can_and_nothing_else),
