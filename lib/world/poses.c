@@ -82,13 +82,12 @@ static bool exceeds_movers(const body_store *store, size_t count)
 static size_t most_changes(still_world *world, const still_body *bodies, const still_pose *poses,
                            size_t count)
 {
-    if (!exceeds_movers(world->store, count))
+    if (!exceeds_movers(world->store, count) || count <= FEW_POSES + world->slot_count / 16)
         return count;
     size_t changes = 0;
     for (size_t i = 0; i < count; i++)
         changes += !is_at(world, bodies[i].slot, poses[i]);
-    if (changes < count / 2 && count > FEW_POSES + world->slot_count / 16 &&
-        !world->store->known_poses)
+    if (changes < count / 2 && !world->store->known_poses)
         learn_poses(world);
     return changes;
 }
