@@ -44,7 +44,8 @@ STILL_API still_status still_raycast(const still_snapshot *snapshot, const still
                                      const still_filter *filter, still_hit *hit);
 
 /**
- * still_raycast() for `count` rays, with many in flight at once. Uses at most 40 KiB of stack.
+ * still_raycast() for `count` rays, with many in flight at once. Uses 40 KiB of stack, and about 2
+ * KiB more for each level of compound that it meets.
  *
  * @param[out] hits One for each ray.
  */
@@ -74,7 +75,8 @@ STILL_API still_status still_sight(const still_snapshot *snapshot, const still_l
                                    const still_filter *filter, bool *visible);
 
 /**
- * still_sight() for `count` lines, with many in flight at once. Uses at most 40 KiB of stack.
+ * still_sight() for `count` lines, with many in flight at once. Uses 40 KiB of stack, and about 2
+ * KiB more for each level of compound that it meets.
  *
  * @param[out] visible One for each line.
  */

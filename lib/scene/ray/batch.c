@@ -1,6 +1,9 @@
 /* Batches of rays and sight lines: feeds the flight, and chooses which pass runs next. */
 #include "lib/scene/ray/packet.h"
-#include "lib/scene/ray/passes.h"
+#include "lib/scene/ray/pass_nodes.h"
+#include "lib/scene/ray/pass_solids.h"
+#include "lib/scene/ray/pass_surfaces.h"
+#include "lib/scene/ray/pass_trees.h"
 
 enum {
     /* A pass over fewer rays mostly pays for the mispredicted branch that ends it. */

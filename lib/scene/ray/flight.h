@@ -11,9 +11,9 @@
 #include "lib/scene/ray/bodies.h"
 
 enum {
-    FLIGHT_SIZE = 36,
+    FLIGHT_SIZE = 32,
     /* Passes that take several rays at a time write past the end of a list. */
-    LIST_ROOM = 48,
+    LIST_ROOM = FLIGHT_SIZE + LANE_COUNT,
     /* A ray that needs more starts again on the single walk. */
     FLIGHT_STACK_SIZE = 48,
     /* A level and a tree for each tier. */
@@ -120,6 +120,12 @@ STILL_INLINE void flyer_turn_to(flight *f, flyer *ray, tree_ref *top)
 STILL_INLINE void flyer_pop(flight *f, flyer *ray)
 {
     flyer_turn_to(f, ray, ray->top - 1);
+}
+
+STILL_INLINE void pop_all(flight *f, flyer **rays, flyer **end)
+{
+    for (; rays < end; rays++)
+        flyer_pop(f, *rays);
 }
 
 /* Drops from the stack what a hit has put out of reach. */

@@ -1,0 +1,150 @@
+/* A batch's passes over the rays that have reached a solid or a compound. Kernels only. */
+#ifndef LIB_SCENE_RAY_PASS_SOLIDS_H
+#define LIB_SCENE_RAY_PASS_SOLIDS_H
+
+#include "lib/scene/ray/flight.h"
+
+/* Up to eight waiting rays, each with the body that it has reached. Spare lanes repeat the last. */
+typedef struct eight_pairs {
+    const void *records[LANE_COUNT];
+    eight_rays rays;
+    eight_poses poses;
+    lanes kind;
+    lanes3 size;
+    uint32_t used; /* a bit for each lane */
+} eight_pairs;
+
+STILL_INLINE void gather_pairs(eight_pairs *pairs, flyer *const *rays, size_t count)
+{
+    const void *probes[LANE_COUNT];
+    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        probes[lane] = &rays[lane]->probe;
+        pairs->records[lane] = rays[lane]->target;
+    }
+    pairs->used = (1u << count) - 1;
+
+    lanes v[4];
+    lanes_gather_quads(probes, offsetof(probe, start_point), v);
+    pairs->rays.origin = (lanes3){v[0], v[1], v[2]};
+    lanes_gather_quads(probes, offsetof(probe, unit), v);
+    pairs->rays.direction = (lanes3){v[0], v[1], v[2]};
+    lanes_gather_quads(pairs->records, offsetof(placed_shape, position), v);
+    pairs->poses.position = (lanes3){v[0], v[1], v[2]};
+    pairs->kind = v[3];
+    lanes_gather_quads(pairs->records, offsetof(placed_shape, rotation), v);
+    pairs->poses.axis = (lanes3){v[0], v[1], v[2]};
+    pairs->poses.w = v[3];
+    lanes_gather_quads(pairs->records, offsetof(placed_shape, size), v);
+    pairs->size = (lanes3){v[0], v[1], v[2]};
+}
+
+/* Spheres, boxes and capsules share a list, so that it fills its eight lanes. */
+STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const *rays, size_t count)
+{
+    eight_pairs pairs;
+    gather_pairs(&pairs, rays, count);
+    lanes is_sphere = lanes_int_equal(pairs.kind, lanes_int_splat(STILL_SHAPE_SPHERE));
+    lanes is_box = lanes_int_equal(pairs.kind, lanes_int_splat(STILL_SHAPE_BOX));
+    lanes3 *axis = &pairs.poses.axis;
+    *axis = (lanes3){lanes_and_not(axis->x, is_sphere), lanes_and_not(axis->y, is_sphere),
+                     lanes_and_not(axis->z, is_sphere)};
+
+    eight_rays local = eight_rays_into(pairs.rays, pairs.poses);
+    eight_entries boxes = enter_boxes(local, pairs.size);
+    eight_entries rounds = boxes;
+    if (lanes_bits(is_box) != 0xff) /* floors and walls are often all that eight rays meet */
+        rounds = enter_capsules(local, pairs.size.x, pairs.size.y);
+    uint32_t found = lanes_bits(lanes_select(is_box, boxes.found, rounds.found)) & pairs.used;
+    lanes entered = lanes_select(is_box, boxes.t, rounds.t);
+    float t[LANE_COUNT];
+    lanes_store(t, entered);
+    float normals[LANE_COUNT][4];
+    if (goal != FIND_ANY) {
+        lanes3 normal =
+            lanes3_rotate(*axis, pairs.poses.w, lanes3_select(is_box, boxes.normal, rounds.normal));
+        normal = solid_normals(normal, entered, pairs.rays.direction);
+        store_rows(normals, (const lanes[4]){normal.x, normal.y, normal.z, lanes_zero()});
+    }
+
+    const search *s = &f->tracer.search;
+    for (; found; found &= found - 1) {
+        uint32_t lane = lowest_bit(found);
+        probe *p = &rays[lane]->probe;
+        shape_path path = path_to_body(pairs.records[lane]);
+        if (probe_sees(s, p, path.record) && claim_solid(s, p, goal, &path, t[lane]))
+            report_solid(s, p, goal, &path, t[lane], quad_load(normals[lane]));
+        flyer_settle(f, rays[lane], goal);
+    }
+}
+
+STILL_INLINE void try_eight_hulls(flight *f, probe_goal goal, flyer *const *rays, size_t count)
+{
+    eight_pairs pairs;
+    gather_pairs(&pairs, rays, count);
+    const void *hulls[LANE_COUNT];
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        hulls[lane] = ((const placed_shape *)pairs.records[lane])->geometry;
+    lanes ball[4];
+    lanes_gather_quads(hulls, offsetof(hull_geometry, centre), ball);
+    hull_approach near = approach_hulls(eight_rays_into(pairs.rays, pairs.poses),
+                                        (lanes3){ball[0], ball[1], ball[2]}, ball[3]);
+    float rows[7][LANE_COUNT];
+    lanes_store(rows[0], near.ray.origin.x);
+    lanes_store(rows[1], near.ray.origin.y);
+    lanes_store(rows[2], near.ray.origin.z);
+    lanes_store(rows[3], near.ray.direction.x);
+    lanes_store(rows[4], near.ray.direction.y);
+    lanes_store(rows[5], near.ray.direction.z);
+    lanes_store(rows[6], near.t);
+
+    lanes one = lanes_splat(1);
+    uint32_t plain = lanes_bits(
+        lanes_and(lanes_and(lanes_equal(pairs.size.x, one), lanes_equal(pairs.size.y, one)),
+                  lanes_equal(pairs.size.z, one)));
+    hull_entry entries[LANE_COUNT];
+    uint32_t found = 0;
+    for (uint32_t left = lanes_bits(near.close) & plain & pairs.used; left; left &= left - 1) {
+        uint32_t lane = lowest_bit(left);
+        eight_rays ray = {lanes3_splat(block_vector((const float(*)[LANE_COUNT])rows, lane)),
+                          lanes3_splat(block_vector((const float(*)[LANE_COUNT])rows + 3, lane))};
+        entries[lane] = enter_hull(hulls[lane], ray, rows[6][lane]);
+        found |= (uint32_t)entries[lane].found << lane;
+    }
+    for (; found; found &= found - 1) {
+        uint32_t lane = lowest_bit(found);
+        report_hull(&f->tracer.search, &rays[lane]->probe, goal, pairs.records[lane],
+                    entries[lane]);
+        flyer_settle(f, rays[lane], goal);
+    }
+    for (uint32_t scaled = ~plain & pairs.used; scaled; scaled &= scaled - 1) {
+        uint32_t lane = lowest_bit(scaled);
+        try_other(&f->tracer, &rays[lane]->probe, pairs.records[lane]);
+        flyer_settle(f, rays[lane], goal);
+    }
+}
+
+static STILL_NOINLINE void pass_solids(flight *f, probe_goal goal, uint32_t list)
+{
+    flyer *rays[LANE_COUNT];
+    size_t count = last_eight(f->lists[list], list_length(f, list), rays);
+    f->lengths -= (uint64_t)count << 8 * list;
+    f->tracer.stats.shapes_tested += count;
+    if (list == LEAF_PRIMITIVE)
+        try_eight_primitives(f, goal, rays, count);
+    else
+        try_eight_hulls(f, goal, rays, count);
+    pop_all(f, rays, rays + count);
+}
+
+static STILL_NOINLINE void pass_others(flight *f, probe_goal goal)
+{
+    flyer **rays = f->lists[LEAF_OTHER];
+    size_t count = list_take(f, LEAF_OTHER);
+    for (size_t i = 0; i < count; i++) {
+        try_other(&f->tracer, &rays[i]->probe, rays[i]->target);
+        flyer_settle(f, rays[i], goal);
+        flyer_pop(f, rays[i]);
+    }
+}
+
+#endif
