@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Any change to the arithmetic or the order of a step changes this. */
-#define GOLDEN_HASH 0x8cf277840e4c14b9u
+#define GOLDEN_HASH 0x3b12424597a13726u
 
 enum {
     SOLIDS = 36

@@ -198,8 +198,8 @@ float still_collide(const convex *a, const convex *b, dvec3 origin, float spacin
             return (float)gap;
         known = contact_near_guess(a, b, guess, gap, &contact);
     }
-    if (!known && !STILL_ISA_PICK(still_convex_separation)(a, b, INFINITY, &contact))
-        return CONTACT_MARGIN;
+    if (!known)
+        STILL_ISA_PICK(still_convex_separation)(a, b, INFINITY, &contact);
     found->normal = dvec3_narrow(dvec3_negate(contact.normal));
     if (contact.distance <= CONTACT_MARGIN)
         fill_patch(a, b, &contact, origin, spacing, found);
