@@ -11,10 +11,7 @@ foreach name : ['first_ray', 'sight_threads', 'mirror', 'lag_compensation', 'pic
   )
 endforeach
 
-fs = import('fs')
-if fs.exists('../README.md') and '```c\n' in fs.read('../README.md')
-  test('the_readme_shows_the_first_example', find_program('examples/check_readme.sh'),
-    args: files('../README.md', 'examples/first_ray.c'),
-    suite: 'examples',
-  )
-endif
+test('the_readme_shows_the_first_example', find_program('examples/check_readme.sh'),
+  args: files('../README.md', 'examples/first_ray.c'),
+  suite: 'examples',
+)
