@@ -39,7 +39,7 @@ STILL_INLINE void walk_scene(tracer *t, probe *p, probe_goal goal, ray_pair pair
             shape_path path = path_to_body(tier->level);
             path.is_aligned = true;
             triangle_ray triangles;
-            triangle_ray_aim(&triangles, pair);
+            triangle_ray_aim(&triangles, probe_as_pair(p));
             STILL_ISA_NAME(still_walk_surface)(t, p, &path, &boxes, &triangles);
         }
         if (tier->root != TREE_END && !probe_is_over(p))
