@@ -166,6 +166,11 @@ static void a_hinge_works_on_a_body_with_locked_axes(void **state)
 {
     still_world *world = *state;
     still_body arm = weight(world, still_box(V(0.5f, 0.1f, 0.1f)), V(0.5f, 0, 0), 1);
+    still_body pinned = weight(world, yard_cube(0.1f), V(9, 0, 0), 1);
+    assert_ok(still_world_set_locks(world, pinned, 63));
+    join(world,
+         (still_joint_desc){
+             .kind = STILL_JOINT_PRISMATIC, .b = pinned, .axis = {0, 1, 0}, .motor = {1, 100}});
     assert_ok(still_world_set_locks(
         world, arm, STILL_LOCK_LINEAR_Z | STILL_LOCK_ANGULAR_X | STILL_LOCK_ANGULAR_Y));
     still_joint hinge = join(world, (still_joint_desc){.kind = STILL_JOINT_REVOLUTE,
@@ -173,6 +178,7 @@ static void a_hinge_works_on_a_body_with_locked_axes(void **state)
                                                        .axis = {0, 0, 1},
                                                        .limits = {true, -1, 0, 0}});
     yard_run(world, 90);
+    assert_vec3_near(yard_position(world, pinned), V(9, 0, 0), 0);
     assert_near(state_of(world, hinge).position, -1, 2e-3);
     assert_vec3_near(yard_position(world, arm), V(0.5f * cosf(1), -0.5f * sinf(1), 0), 2e-3);
 }
