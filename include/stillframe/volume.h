@@ -85,7 +85,7 @@ STILL_API still_status still_overlap_point(const still_snapshot *snapshot, still
 
 /**
  * Lists, as still_overlap() does, the bodies whose own axis-aligned bounds touch a box. Those
- * bounds are tight, except around a turned mesh, heightfield or compound.
+ * bounds are tight, except around a turned mesh, heightfield, compound or shape with an offset.
  *
  * @param box May have infinite sides. An empty one finds nothing.
  */

@@ -8,7 +8,7 @@
 #include <stillframe/volume.h>
 
 enum {
-    /* A query takes about a microsecond, so so many repay a task. */
+    /* Enough queries to repay the cost of a task. */
     VOLUME_BATCH_PIECE = 32
 };
 

@@ -176,7 +176,7 @@ static void answers_match_the_golden_hash(void **state)
         }
         questions_destroy(&q);
     }
-    assert_int_equal(hash, 0xedeb11812f8f8608u);
+    assert_int_equal(hash, 0x3f2d08bca5b215a1u);
 }
 
 int main(void)

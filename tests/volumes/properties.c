@@ -119,6 +119,48 @@ static void overlaps_agree_with_the_oracle(void **state)
     run_trials(KINDS_SOLID, check_overlap);
 }
 
+/* The widest gap between the box and the body's own, along the world's axes. */
+static double gap_between_bounds(const trial *t, uint32_t slot, still_bounds box)
+{
+    plain_piece low = oracle_point(box.min), high = oracle_point(box.max);
+    double widest = -INFINITY;
+    for (int side = 0; side < 6; side++) {
+        double sign = side < 3 ? 1 : -1, gap = INFINITY;
+        dvec3 axis = dvec3_scale((dvec3){side % 3 == 0, side % 3 == 1, side % 3 == 2}, sign);
+        FOR_PIECES(piece, t->scene.shapes)
+        {
+            if (piece->slot == slot)
+                gap = double_min(
+                    gap, -oracle_depth_along((oracle_shape){.piece = side < 3 ? &low : &high},
+                                             piece, axis));
+        }
+        widest = double_max(widest, gap);
+    }
+    return widest;
+}
+
+static void check_bounds(trial *t)
+{
+    still_vec3 size = random_in_cube(&t->random, 0, t->scene.desc.spread);
+    still_bounds box = {t->pose.position, vec3_add(t->pose.position, size)};
+    still_match matches[BODIES];
+    size_t count, next = 0;
+    assert_ok(still_overlap_bounds(t->scene.snapshot, box, NULL, matches, BODIES, &count));
+    for (uint32_t slot = 0; slot < BODIES; slot++) {
+        bool listed = next < count && matches[next].user == slot;
+        double gap = gap_between_bounds(t, slot, box);
+        bool is_tight = t->scene.is_convex[slot];
+        assert_true(listed ? !is_tight || gap <= t->tolerance : gap >= -t->tolerance);
+        next += listed;
+    }
+}
+
+static void bounds_hold_every_body_and_fit_the_convex_ones(void **state)
+{
+    (void)state;
+    run_trials(1 << STILL_SHAPE_SPHERE, check_bounds);
+}
+
 /* How far from true it is that the hit's point and normal are where `a` touches `b` from `gap`. */
 static double contact_error(const trial *t, oracle_shape a, const plain_piece *b,
                             const still_hit *hit, double gap)
@@ -325,6 +367,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlaps_agree_with_the_oracle),
+        cmocka_unit_test(bounds_hold_every_body_and_fit_the_convex_ones),
         cmocka_unit_test(sweeps_agree_with_the_oracle),
         cmocka_unit_test(nearest_points_agree_with_the_oracle),
         cmocka_unit_test(depths_are_the_shortest_way_out),

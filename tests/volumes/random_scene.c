@@ -316,6 +316,8 @@ static still_pose add_body(random_scene *made, rng *r, still_world *world, uint3
     for (size_t i = first; i < made->shapes.piece_count; i++)
         made->shapes.pieces[i].slot = slot;
     body.pose = slot % 3 == 2 ? random_scene_pose(made, r) : pose;
+    made->is_convex[slot] =
+        body.shape.kind <= STILL_SHAPE_HULL && vec3_within(body.shape.offset.position, 0);
     body.user = slot;
     body.layers = 1u << slot % 4;
     assert_ok(still_world_add(world, &body, &made->bodies[slot]));
@@ -325,9 +327,10 @@ static still_pose add_body(random_scene *made, rng *r, still_world *world, uint3
 void random_scene_create(random_scene *made, random_scene_desc desc)
 {
     *made = (random_scene){.desc = desc, .bodies = calloc(desc.body_count + 1, sizeof(still_body))};
+    made->is_convex = calloc(desc.body_count + 1, sizeof(bool));
     still_pose *poses = calloc(desc.body_count + 1, sizeof *poses);
     still_world *world = still_world_create(NULL, NULL);
-    assert_true(made->bodies && poses && world);
+    assert_true(made->bodies && made->is_convex && poses && world);
     rng r = {desc.seed};
     for (uint32_t slot = 0; poses && slot < desc.body_count; slot++)
         poses[slot] = add_body(made, &r, world, slot);
@@ -344,4 +347,5 @@ void random_scene_destroy(random_scene *made)
     still_snapshot_release(made->snapshot);
     plain_shapes_free(&made->shapes);
     free(made->bodies);
+    free(made->is_convex);
 }

@@ -64,6 +64,7 @@ typedef struct random_scene {
     random_scene_desc desc;
     plain_shapes shapes; /* pieces are in the order of their slots */
     still_body *bodies;
+    bool *is_convex; /* of each body: one convex shape, with no offset */
     const still_snapshot *snapshot;
 } random_scene;
 

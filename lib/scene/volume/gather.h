@@ -43,6 +43,7 @@ STILL_INLINE bool gather_more(gathered *g, still_bounds box, float cutoff, uint6
     lanes3 low = lanes3_splat(box.min), high = lanes3_splat(box.max);
     uint32_t head = g->head, tail = g->tail, screened = 0, others = 0, visited = 0;
     while (head < tail && screened + others < GATHER_BATCH) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it misses the vector stores */
         tree_ref ref = STILL_LIKELY(tail < GATHER_QUEUE) ? g->nodes[head++] : g->nodes[--tail];
         const tree_node *node = tree_at(g->tree, ref);
         lanes gaps, kinds = lanes_and(lanes_load(node->child), lanes_int_splat(TREE_KIND_MASK));

@@ -2,6 +2,7 @@
 #include "lib/scene/volume/gather.h"
 #include "lib/scene/volume/matches.h"
 #include "lib/shape/convex/screen_solids.h"
+#include "lib/shape/convex/support.h"
 
 typedef struct overlap_probe {
     probe probe;
@@ -43,38 +44,12 @@ static void test_body(overlap_probe *self, const body_record *record)
         report(self, record);
 }
 
-/* The usual case, with no callback of either kind and no branch on the filter. */
-STILL_INLINE void list_seen(overlap_probe *self, const void *const records[LANE_COUNT],
-                            uint32_t bits)
-{
-    match_list *list = self->matches;
-    if (list->waiting > MATCHES_WAITING - LANE_COUNT)
-        STILL_ISA_NAME(still_matches_flush)(list, false);
-    /* Copies, which the stores to the list cannot alias. */
-    scene in = *self->request->search->scene;
-    still_filter filter = *self->request->search->filter;
-    volume_request request = {&(search){&in, &filter, 0}, self->request->ignore, 0};
-    uint32_t waiting = list->waiting;
-    for (; bits; bits &= bits - 1) {
-        const body_record *record = records[lowest_bit(bits)];
-        list->slots[waiting] = record->slot;
-        list->records[waiting] = record;
-        waiting += request_sees(&request, record);
-    }
-    list->waiting = waiting;
-}
-
 STILL_INLINE void settle(overlap_probe *self, const void *const records[LANE_COUNT], uint32_t used,
                          screen_verdict verdict)
 {
     const volume_request *request = self->request;
     self->probe.shapes_tested += count_bits(used & (verdict.touching | verdict.apart));
-    uint32_t bits = used & verdict.touching;
-    if (!self->visit && !request->search->filter->accept) {
-        list_seen(self, records, bits);
-        bits = 0;
-    }
-    for (; bits && !self->ended; bits &= bits - 1) {
+    for (uint32_t bits = used & verdict.touching; bits && !self->ended; bits &= bits - 1) {
         const body_record *record = records[lowest_bit(bits)];
         element whole = element_of_body(record);
         if (request_sees(request, record) &&
@@ -217,26 +192,38 @@ typedef struct bounds_overlap {
     match_list matches;
 } bounds_overlap;
 
-/* Trees may clip the box of a turned body to the ball that holds it, so this does too. A point of
- * the body in the box saves working its bounds out. */
+/* Only a side of the box that the hull's centre lies beyond needs a look at its vertices. */
+static bool bounds_of_hull_touch(const placed_shape *placed, still_bounds box)
+{
+    convex hull;
+    convex_from_placed(&hull, placed, NULL);
+    for (int i = 0; i < 3; i++) {
+        double centre = dvec3_axis(hull.frame.origin, i);
+        double to_side =
+            double_clamp(centre, vec3_axis(box.min, i), vec3_axis(box.max, i)) - centre;
+        if (to_side == 0)
+            continue;
+        double sign = copysign(1, to_side);
+        dvec3 farthest =
+            core_support(&hull, (dvec3){i == 0 ? sign : 0, i == 1 ? sign : 0, i == 2 ? sign : 0});
+        if (fabs(dvec3_axis(farthest, i)) + 0x1p-21 * hull.extent < fabs(to_side))
+            return false;
+    }
+    return true;
+}
+
 static bool bounds_of_body_touch(const placed_shape *placed, still_bounds box)
 {
-    if (placed->geometry && bounds_is_empty(placed->geometry->bounds))
-        return false;
-    still_bounds ball = {placed->position, placed->position};
-    if (!placed->geometry && bounds_touch(ball, box))
-        return true;
-    if (placed->kind == STILL_SHAPE_HULL) {
-        still_vec3 centre = vec3_mul(as_hull(placed->geometry)->centre, placed->size);
-        centre = pose_apply(placed_pose(placed), centre);
-        float pad = tree_pad(vec3_max_abs(placed->position) +
-                             placed->geometry->radius * vec3_max_abs(placed->size));
-        still_bounds inner = bounds_grow(box, -pad);
-        if (bounds_touch((still_bounds){centre, centre}, inner))
-            return true;
-    }
-    return bounds_touch(still_placed_bounds(placed), box) &&
-           (!placed->geometry || bounds_touch(bounds_grow(ball, still_placed_radius(placed)), box));
+    still_bounds position = {placed->position, placed->position};
+    if (placed->kind == STILL_SHAPE_HULL)
+        return bounds_of_hull_touch(placed, box);
+    if (!placed->geometry)
+        return bounds_touch(position, box) || bounds_touch(still_placed_bounds(placed), box);
+    /* Trees may clip the box of a turned body to the ball that holds it, so this does too. */
+    return !bounds_is_empty(placed->geometry->bounds) &&
+           bounds_touch(still_placed_bounds(placed), box) &&
+           (bounds_touch(position, box) ||
+            bounds_touch(bounds_grow(position, still_placed_radius(placed)), box));
 }
 
 static bool test_bounds(void *context, const body_record *record)

@@ -266,7 +266,7 @@ STILL_INLINE still_bounds quick_bounds(const placed_shape *placed)
 
 STILL_INLINE bool request_sees(const volume_request *request, const body_record *record)
 {
-    return search_sees(request->search, record) & !record_is(record, request->ignore);
+    return search_sees(request->search, record) && !record_is(record, request->ignore);
 }
 
 /* Points to the front of a triangle, with a length of twice its area. */

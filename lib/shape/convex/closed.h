@@ -131,7 +131,7 @@ STILL_INLINE core_gap point_gap(const convex *piece, core_gap from)
 }
 
 /* From a segment with the half axis `b` to one with the half axis `a`, whose middle `from` gives.
- * Writes which point of the first is nearest, from -1 to 1. */
+ * Writes which point along `b` is nearest, from -1 to 1. */
 STILL_INLINE core_gap segments_gap(dvec3 a, dvec3 b, core_gap from, double *on_b)
 {
     dvec3 normal = dvec3_cross(a, b);
@@ -185,8 +185,7 @@ STILL_INLINE dvec3 first_direction(const convex_pair *pair)
     dvec3 direction = pair->offset;
     if (b->core == CORE_TRIANGLE || b->core == CORE_BOX)
         direction = point_gap(b, (core_gap){direction, {0, 0, 0}}).vector;
-    if (pair->a->core == CORE_SEGMENT)
-        direction = slide((core_gap){direction, {0, 0, 0}}, pair->a->frame.axis[1]).vector;
+
     if (dvec3_dot(direction, direction) > pair->noise * pair->noise)
         return direction;
     return dvec3_dot(pair->offset, pair->offset) > 0x1p-120 ? pair->offset : ANY_DIRECTION;

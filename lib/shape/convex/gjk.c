@@ -13,7 +13,7 @@ STILL_INLINE bool plane_is_beyond(double height, double squared, double distance
     return height * fabs(height) > distance * distance * squared;
 }
 
-/* A point's nearest point on a hull is on or beside the face that it is highest above. */
+/* A point's nearest point on a hull is usually on or beside the face that it is highest above. */
 STILL_INLINE simplex_nearest start_from_face(const convex_pair *pair, simplex *s)
 {
     uint32_t face = hull_highest_face(pair->b, pair->offset);

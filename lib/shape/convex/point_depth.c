@@ -31,9 +31,9 @@ static void hull_depth(const convex *piece, dvec3 point, double *depth, dvec3 *n
 {
     const hull_geometry *hull = piece->hull;
     uint32_t face = hull_highest_face(piece, point);
-    dvec3 unused = {0, 1, 0};
-    *normal =
-        dvec3_unit_or(affine_vector(&piece->frame, vec3_widen(hull_normal(hull, face))), unused);
+
+    *normal = dvec3_unit_or(affine_vector(&piece->frame, vec3_widen(hull_normal(hull, face))),
+                            ANY_DIRECTION);
     *depth = dvec3_dot(*normal, dvec3_sub(hull_corner(piece, face, 0), point));
 }
 
