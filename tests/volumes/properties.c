@@ -25,9 +25,11 @@ typedef struct trial {
     double tolerance;
 } trial;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `piece` is a name that it declares */
 #define FOR_PIECES(piece, shapes)                    \
     for (const plain_piece *piece = (shapes).pieces; \
          piece != (shapes).pieces + (shapes).piece_count; piece++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* STILL_TEST_ROUNDS repeats each property with more seeds. */
 static void run_trials(uint32_t kinds, void (*check)(trial *t))
@@ -354,7 +356,7 @@ static void check_inside(trial *t)
     assert_ok(still_nearest(t->scene.snapshot, at, INFINITY, NULL, &nearest));
     assert_true(count > 0 ? hit.distance <= 0 : hit.distance == nearest.distance);
     assert_vec3_near(vec3_add_scaled(hit.point, hit.normal, hit.distance), at,
-                     2 * t->tolerance + 0.03 * fabs(hit.distance));
+                     2 * t->tolerance + 0.03 * fabsf(hit.distance));
 }
 
 static void insides_agree_with_the_oracle(void **state)
