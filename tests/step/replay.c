@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Any change to the arithmetic or the order of a step changes this. */
-#define GOLDEN_HASH 0x3b12424597a13726u
+#define GOLDEN_HASH 0xedc75c1d1d2c2d52u
 
 enum {
     SOLIDS = 36
