@@ -12,6 +12,8 @@ enum {
     LEAST_FLIGHT = 6,
     /* Among this few bodies a ray along an axis touches too few boxes to repay sorting them. */
     FEW_BODIES = 1024,
+    /* ...unless they are so crowded that each ray tests more shapes than this. */
+    FEW_TESTS = 4,
     /* After a packet has met a scene too dense for it, its neighbours would too. */
     PACKETS_SKIPPED_WHEN_DENSE = 7,
 };
@@ -100,7 +102,9 @@ static STILL_NOINLINE void take_off(flight *f, stretch *b, probe_goal goal)
 
 STILL_INLINE void fly(flight *f, stretch *b, probe_goal goal)
 {
+    const size_t first = b->next;
     while (b->next < b->end || f->lengths > 0 || f->candidate_count > 0) {
+        f->ordered |= f->tracer.stats.shapes_tested > FEW_TESTS * (b->next - first);
         /* Wait for full passes while the nodes keep the others busy. */
         size_t nodes = list_length(f, TREE_NODE);
         size_t enough = nodes >= WORTH_A_PASS ? WORTH_A_PASS : nodes / 2 + 1;

@@ -62,10 +62,18 @@ static STILL_NOINLINE void scan_scene(tracer *t, probe *p)
     }
 }
 
+/* A box around the only solid would be one more test, and skip nothing but that solid's. */
+STILL_INLINE bool is_one_solid(const scene *in)
+{
+    return in->tier_count == 1 && in->tiers->record_count == 1 &&
+           !in->tiers->records->placed.geometry;
+}
+
 STILL_INLINE void trace_scene(tracer *t, probe *p, probe_goal goal, ray_pair pair)
 {
     t->stats.queries++;
-    if (STILL_UNLIKELY(search_has_flag(&t->search, STILL_LINEAR_SCAN)))
+    if (STILL_UNLIKELY(search_has_flag(&t->search, STILL_LINEAR_SCAN) ||
+                       is_one_solid(t->search.scene)))
         scan_scene(t, p);
     else
         walk_scene(t, p, goal, pair);
