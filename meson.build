@@ -10,26 +10,45 @@ project('stillframe', 'c',
 
 cc = meson.get_compiler('c')
 libm = cc.find_library('m', required: false)
-# xxHash is compiled in from its header, so nothing links to it.
-xxhash = dependency('libxxhash', version: '>=0.8').partial_dependency(
-  includes: true, compile_args: true)
+# xxHash is compiled in from its header, so nothing links to it, and the header alone will do.
+xxhash = dependency('libxxhash', version: '>=0.8', required: not cc.has_header('xxhash.h'),
+  not_found_message: 'Stillframe needs xxhash.h, which Debian has in libxxhash-dev')
+xxhash = xxhash.found() ? xxhash.partial_dependency(includes: true, compile_args: true) : []
 
-# The same bits on every machine: no fused multiply-add, and no x87 excess precision.
-# The other two change no result; they let loops of plain arithmetic be vectorised.
-exact_args = cc.get_supported_arguments('-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math')
-if host_machine.cpu_family() == 'x86'
-  exact_args += cc.get_supported_arguments('-msse2', '-mfpmath=sse')
+is_x86 = host_machine.cpu_family() in ['x86', 'x86_64']
+if cc.get_argument_syntax() == 'msvc'
+  exact_args = ['/fp:precise']
+  library_args = exact_args
+  avx2_args = ['/arch:AVX2']
+  add_project_arguments('/experimental:c11atomics', '/utf-8', '-D_CRT_SECURE_NO_WARNINGS',
+    language: 'c')
+else
+  # The same bits on every machine: no fused multiply-add, and no x87 excess precision.
+  # The other two change no result; they let loops of plain arithmetic be vectorised.
+  exact_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math']
+  if host_machine.cpu_family() == 'x86'
+    exact_args += ['-msse2', '-mfpmath=sse']
+  endif
+  # A target's own arguments come after the host's CFLAGS, and so overrule them. Link-time
+  # optimisation would inline our arithmetic into code with other rules.
+  library_args = ['-fno-fast-math', '-fno-lto'] + exact_args
+  avx2_args = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']
+  if is_x86 and host_machine.system() in ['windows', 'cygwin'] and cc.get_id() == 'gcc'
+    # There gcc spills AVX registers with aligned moves, to a stack that is aligned to only 16 bytes
+    # (gcc bug 54412). The cure needs binutils 2.38.
+    library_args += '-Wa,-muse-unaligned-vector-move'
+  endif
+  add_project_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+    language: 'c')
 endif
-add_project_arguments(exact_args,
-  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
-  language: 'c')
+add_project_arguments(exact_args, language: 'c')
+library_args += '-DSTILL_BUILDING'
 
 isa_flags = {'scalar': []}
-if host_machine.cpu_family() in ['x86', 'x86_64']
-  isa_flags += {
-    'sse2': [],
-    'avx2': cc.get_supported_arguments('-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt'),
-  }
+if is_x86
+  isa_flags += {'sse2': [], 'avx2': avx2_args}
+elif host_machine.cpu_family() == 'aarch64'
+  isa_flags += {'neon': []}
 endif
 
 public_include = include_directories('include')
@@ -41,16 +60,24 @@ subdir('index')
 subdir('lib')
 subdir('snapshot')
 
-library_args = ['-DSTILL_BUILDING']
+kernel_args = {}
 objects = []
 foreach isa, flags : isa_flags
+  kernel_args += {
+    isa: library_args + flags + ['-DSTILL_ISA=' + isa, '-DSTILL_ISA_' + isa.to_upper()],
+  }
   objects += static_library('kernels_' + isa, kernels,
-    c_args: library_args + flags + ['-DSTILL_ISA=' + isa, '-DSTILL_ISA_' + isa.to_upper()],
+    c_args: kernel_args[isa],
     include_directories: private_include,
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ).extract_all_objects(recursive: false)
 endforeach
+
+# Before 1.0 a minor version may change the interface, so it is part of the soname.
+version_parts = meson.project_version().split('.')
+interface_version = version_parts[0] + '.' + version_parts[1]
+installs_library = not get_option('wheel')
 
 libraries = both_libraries('stillframe', sources,
   objects: objects,
@@ -59,24 +86,39 @@ libraries = both_libraries('stillframe', sources,
   dependencies: [libm, xxhash],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
-  soversion: '0',
-  install: not get_option('wheel'),
+  soversion: interface_version,
+  install: installs_library,
 )
-stillframe_dep = declare_dependency(
-  link_with: get_option('default_library') == 'static' ? libraries.get_static_lib() : libraries.get_shared_lib(),
-  include_directories: public_include,
-)
+stillframe_shared_dep = declare_dependency(
+  link_with: libraries.get_shared_lib(), include_directories: public_include)
 stillframe_static_dep = declare_dependency(
   link_with: libraries.get_static_lib(), include_directories: public_include, dependencies: libm)
-meson.override_dependency('stillframe', stillframe_dep)
+# The first override also answers a host that asks for neither kind.
+kinds = [[false, stillframe_shared_dep], [true, stillframe_static_dep]]
+if get_option('default_library') == 'static'
+  kinds = [kinds[1], kinds[0]]
+endif
+foreach kind : kinds
+  meson.override_dependency('stillframe', kind[1], static: kind[0])
+endforeach
+stillframe_dep = kinds[0][1]
 
-if not get_option('wheel')
+if installs_library
   install_subdir('include/stillframe', install_dir: get_option('includedir'))
   import('pkgconfig').generate(libraries,
     description: 'Frozen snapshots of a world of bodies, with lock-free ray and overlap queries')
+  subdir('tools/cmake')
 endif
 
-subdir('tools')
-subdir('tests')
-subdir('docs')
-subdir('bench')
+# As a subproject, only the library is built unless the host asks for more.
+extras = not meson.is_subproject()
+foreach name : ['tools', 'python', 'tests', 'benchmarks']
+  extras = extras or get_option(name).enabled()
+endforeach
+if extras
+  subdir('tools')
+  subdir('tests')
+  subdir('tests/portability')
+  subdir('docs')
+  subdir('bench')
+endif

@@ -33,6 +33,10 @@ enum {
 #include "index/lanes/quad_sse2.h"
 
 #include "index/lanes/lanes_pair.h"
+#elif defined(STILL_ISA_NEON)
+#include "index/lanes/quad_neon.h"
+
+#include "index/lanes/lanes_pair.h"
 #else
 #include "index/lanes/quad_scalar.h"
 

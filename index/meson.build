@@ -1,3 +1,3 @@
-sources += files('base/error.c', 'base/isa.c', 'base/memory.c', 'lanes/pack_table.c')
+sources += files('base/error.c', 'base/isa.c', 'base/memory.c', 'base/version.c', 'lanes/pack_table.c')
 subdir('quality')
 subdir('quick')

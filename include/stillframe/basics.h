@@ -28,6 +28,14 @@
 
 STILL_BEGIN_C
 
+#define STILL_VERSION_MAJOR 0 /**< Of these headers. */
+#define STILL_VERSION_MINOR 1 /**< Before 1.0, a new one may change the interface. */
+#define STILL_VERSION_PATCH 0 /**< A new one changes no interface. */
+#define STILL_VERSION "0.1.0" /**< The three as text. */
+
+/** The #STILL_VERSION of the library that is running. Static storage. Any thread. */
+STILL_API const char *still_version(void);
+
 /** The largest coordinate or size, in metres. Past it a call gives #STILL_OVER_LIMIT. */
 #define STILL_MAX_COORDINATE 1e12f
 
@@ -36,7 +44,9 @@ STILL_BEGIN_C
 
 /** A point or a direction. No axis is assumed to be up. */
 typedef struct still_vec3 {
-    float x, y, z;
+    float x; /**< Along the first axis. */
+    float y; /**< Along the second. */
+    float z; /**< Along the third. */
 } still_vec3;
 
 /**
@@ -44,18 +54,22 @@ typedef struct still_vec3 {
  * normalises it, in such a way that normalising again changes nothing.
  */
 typedef struct still_quat {
-    float x, y, z, w;
+    float x; /**< The axis's x, times the sine of half the angle. */
+    float y; /**< Likewise its y. */
+    float z; /**< Likewise its z. */
+    float w; /**< The cosine of half the angle. */
 } still_quat;
 
 /** Maps a local point p to `rotation * p + position`. */
 typedef struct still_pose {
-    still_vec3 position;
-    still_quat rotation;
+    still_vec3 position; /**< Of the local origin, in metres. */
+    still_quat rotation; /**< About that origin. */
 } still_pose;
 
 /** An axis-aligned box, boundary included. It is empty when `min` exceeds `max` on any axis. */
 typedef struct still_bounds {
-    still_vec3 min, max;
+    still_vec3 min; /**< The lowest corner, in metres. */
+    still_vec3 max; /**< The highest corner, in metres. */
 } still_bounds;
 
 /** What a surface is made of. The three numbers are finite and not negative. */
@@ -71,7 +85,8 @@ typedef struct still_material {
  * slot is used first, with a generation that it has never had.
  */
 typedef struct still_body {
-    uint32_t slot, generation;
+    uint32_t slot;       /**< Its place in the world. */
+    uint32_t generation; /**< Tells apart the bodies that have held that slot. */
 } still_body;
 
 /**

@@ -21,6 +21,8 @@ static isa_level best_level(void)
 {
 #if defined(STILL_X86)
     return processor_has_avx2() ? ISA_AVX2 : ISA_BASELINE;
+#elif defined(STILL_ARM64)
+    return ISA_BASELINE;
 #else
     return ISA_SCALAR;
 #endif

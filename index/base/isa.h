@@ -48,6 +48,9 @@ STILL_INLINE isa_level isa_in_use(void)
     (isa_in_use() == ISA_AVX2       ? name##_avx2 \
      : isa_in_use() == ISA_BASELINE ? name##_sse2 \
                                     : name##_scalar)
+#elif defined(STILL_ARM64)
+#define STILL_ISA_DECLARE(type, name) type name##_scalar, name##_neon
+#define STILL_ISA_DISPATCH(name) (isa_in_use() == ISA_BASELINE ? name##_neon : name##_scalar)
 #else
 #define STILL_ISA_DECLARE(type, name) type name##_scalar
 #define STILL_ISA_DISPATCH(name) name##_scalar

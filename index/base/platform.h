@@ -2,6 +2,7 @@
 #ifndef INDEX_BASE_PLATFORM_H
 #define INDEX_BASE_PLATFORM_H
 
+#include <float.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,6 +10,13 @@
 #define STILL_X86 1
 #elif defined(__aarch64__) || defined(_M_ARM64)
 #define STILL_ARM64 1
+#endif
+
+/* Kernels rely on NaN, on infinities, and on one rounding for each operation. 16 is as 0, but for
+ * half floats. */
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) || __FINITE_MATH_ONLY__ || \
+    (FLT_EVAL_METHOD != 0 && FLT_EVAL_METHOD != 16)
+#error "Stillframe needs IEEE arithmetic: no fast-math, and on 32-bit x86 -msse2 -mfpmath=sse."
 #endif
 
 #if defined(__GNUC__)
@@ -60,8 +68,72 @@ static inline bool processor_has_avx2(void)
 }
 #endif
 
+#elif defined(_MSC_VER)
+
+#include <intrin.h>
+
+#if defined(_DEBUG) || defined(STILL_ISA_SCALAR)
+#define STILL_INLINE static inline
 #else
-#error "Stillframe is built with gcc or clang; another compiler needs its own part of this header."
+#define STILL_INLINE static __forceinline
+#endif
+#define STILL_NOINLINE __declspec(noinline)
+#define STILL_LIKELY(condition) (!!(condition))
+#define STILL_UNLIKELY(condition) (!!(condition))
+#define STILL_PRINTF(format_at, first_at)
+
+STILL_INLINE void prefetch(const void *address)
+{
+#ifdef STILL_X86
+    _mm_prefetch((const char *)address, _MM_HINT_T0);
+#else
+    __prefetch(address);
+#endif
+}
+
+STILL_INLINE uint32_t count_bits(uint32_t bits)
+{
+#ifdef STILL_ISA_AVX2
+    return __popcnt(bits);
+#else
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+#endif
+}
+
+STILL_INLINE uint32_t lowest_bit(uint32_t bits)
+{
+    unsigned long place;
+    _BitScanForward(&place, bits);
+    return place;
+}
+
+STILL_INLINE uint32_t highest_bit(uint32_t bits)
+{
+    unsigned long place;
+    _BitScanReverse(&place, bits);
+    return place;
+}
+
+#ifdef STILL_X86
+static inline bool processor_has_avx2(void)
+{
+    const int fma_popcnt_osxsave_avx = 1 << 12 | 1 << 23 | 1 << 27 | 1 << 28;
+    const int bmi_avx2_bmi2 = 1 << 3 | 1 << 5 | 1 << 8;
+    const unsigned xmm_and_ymm_are_saved = 6;
+    int highest[4], basic[4], extended[4];
+    __cpuid(highest, 0);
+    __cpuid(basic, 1);
+    __cpuidex(extended, 7, 0);
+    return highest[0] >= 7 && (basic[2] & fma_popcnt_osxsave_avx) == fma_popcnt_osxsave_avx &&
+           (extended[1] & bmi_avx2_bmi2) == bmi_avx2_bmi2 &&
+           (_xgetbv(0) & xmm_and_ymm_are_saved) == xmm_and_ymm_are_saved;
+}
+#endif
+
+#else
+#error "Stillframe knows gcc, clang and MSVC; another compiler needs its own part of this header."
 #endif
 
 #endif

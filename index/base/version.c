@@ -1,0 +1,6 @@
+#include <stillframe/basics.h>
+
+const char *still_version(void)
+{
+    return STILL_VERSION;
+}
