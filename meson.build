@@ -11,8 +11,7 @@ project('stillframe', 'c',
 cc = meson.get_compiler('c')
 libm = cc.find_library('m', required: false)
 # xxHash is compiled in from its header, so nothing links to it, and the header alone will do.
-xxhash = dependency('libxxhash', version: '>=0.8', required: not cc.has_header('xxhash.h'),
-  not_found_message: 'Stillframe needs xxhash.h, which Debian has in libxxhash-dev')
+xxhash = dependency('libxxhash', version: '>=0.8', required: not cc.has_header('xxhash.h'))
 xxhash = xxhash.found() ? xxhash.partial_dependency(includes: true, compile_args: true) : []
 
 is_x86 = host_machine.cpu_family() in ['x86', 'x86_64']
@@ -28,6 +27,8 @@ else
   exact_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math']
   if host_machine.cpu_family() == 'x86'
     exact_args += ['-msse2', '-mfpmath=sse']
+    # gcc notes that 64-bit atomics were once laid out otherwise. No public type holds one.
+    add_project_arguments(cc.get_supported_arguments('-Wno-psabi'), language: 'c')
   endif
   # A target's own arguments come after the host's CFLAGS, and so overrule them. Link-time
   # optimisation would inline our arithmetic into code with other rules.
@@ -111,14 +112,14 @@ if installs_library
 endif
 
 # As a subproject, only the library is built unless the host asks for more.
-extras = not meson.is_subproject()
+features = {}
 foreach name : ['tools', 'python', 'tests', 'benchmarks']
-  extras = extras or get_option(name).enabled()
+  features += {name: get_option(name).disable_auto_if(meson.is_subproject())}
 endforeach
-if extras
-  subdir('tools')
+subdir('tools')
+if features['tests'].allowed()
   subdir('tests')
   subdir('tests/portability')
   subdir('docs')
-  subdir('bench')
 endif
+subdir('bench')

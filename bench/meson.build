@@ -1,5 +1,5 @@
-google_benchmark = dependency('benchmark', required: get_option('benchmarks'))
-if not (google_benchmark.found() and add_languages('cpp', native: false, required: get_option('benchmarks')))
+google_benchmark = dependency('benchmark', required: features['benchmarks'])
+if not (google_benchmark.found() and add_languages('cpp', native: false, required: features['benchmarks']))
   subdir_done()
 endif
 

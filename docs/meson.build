@@ -1,7 +1,3 @@
-if get_option('tests').disabled()
-  subdir_done()
-endif
-
 # Each example checks its own result, and sees only the public headers.
 foreach name : ['first_ray', 'sight_threads', 'mirror', 'lag_compensation', 'picking', 'vision']
   test('example_' + name,

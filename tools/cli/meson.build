@@ -1,4 +1,4 @@
-wanted = get_option('tools').require(host_machine.system() != 'windows',
+wanted = features['tools'].require(host_machine.system() != 'windows',
   error_message: 'The stillframe command needs a POSIX system')
 needs = [
   dependency('assimp', required: wanted),
@@ -63,7 +63,7 @@ if meson.can_run_host_binaries()
   )
 endif
 
-cmocka = dependency('cmocka', required: get_option('tests'))
+cmocka = dependency('cmocka', required: features['tests'])
 if not cmocka.found()
   subdir_done()
 endif
@@ -77,7 +77,7 @@ foreach name : ['numbers', 'tables']
 endforeach
 
 # Debian's pytest-3 runs on Debian's Python, whatever `python3` is.
-pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
+pytest = find_program('pytest-3', 'pytest', required: features['tests'])
 if not (pytest.found() and meson.can_run_host_binaries())
   subdir_done()
 endif

@@ -51,7 +51,7 @@ dev_lint() {
     check '\.c$|^index/lanes\.h$' python3 tools/dev/tidy.py build
     check '\.py$' flake8
     check '\.py$' typed_python
-    check '\.sh$|^dev$|^\.ci/run$' shellcheck --external-sources
+    check '\.sh$|^dev$|/run$' shellcheck --external-sources
     [ $# -gt 0 ] || libraries_export_only_still_names || failed+=("exported names")
     [ ${#failed[@]} -eq 0 ] || fail "$(printf 'Failed: %s\n' "${failed[@]}")"
     echo "The linters found nothing."

@@ -1,5 +1,5 @@
-# Left to choose, a cross build or a host's subproject would find a Python that it is not for.
-python_feature = get_option('python').disable_auto_if(meson.is_cross_build() or meson.is_subproject())
+# Left to choose, a cross build would find a Python that it is not for.
+python_feature = features['python'].disable_auto_if(meson.is_cross_build())
 python = import('python').find_installation(required: python_feature)
 if not python.found() or not python_feature.require(
     python.language_version().version_compare('>=3.10'),
@@ -19,7 +19,7 @@ subdir('stillframe')
 python_path = meson.current_build_dir()
 meson.add_devenv({'PYTHONPATH': python_path})
 
-python_tests = get_option('tests')
+python_tests = features['tests']
 if python_tests.allowed() and import('python').find_installation(modules: ['numpy', 'pytest'],
     required: python_tests.enabled() and python_feature.enabled()).found()
   test('python', python,
