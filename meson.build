@@ -106,7 +106,10 @@ stillframe_dep = kinds[0][1]
 
 if installs_library
   install_subdir('include/stillframe', install_dir: get_option('includedir'))
-  import('pkgconfig').generate(libraries,
+  # Given the target, Meson would make hosts require xxHash, which is already compiled in.
+  import('pkgconfig').generate(name: 'stillframe',
+    libraries: ['-L${libdir}', '-lstillframe'],
+    libraries_private: libm,
     description: 'Frozen snapshots of a world of bodies, with lock-free ray and overlap queries')
   subdir('tools/cmake')
 endif
