@@ -42,7 +42,8 @@ STILL_INLINE lanes fit_side(tree_node *node, const quick_box *boxes, const uint3
     return rows[3];
 }
 
-quick_cost STILL_ISA_NAME(still_quick_fit)(quick_tree *tree, char *block, uint32_t offset)
+quick_cost STILL_ISA_NAME(still_quick_fit)(quick_tree *tree, char *block, uint32_t offset,
+                                           uint32_t first, uint32_t end)
 {
     quick_box *boxes = tree->boxes;
     boxes[tree->count] = quick_box_of(BOUNDS_EMPTY, TREE_END);
@@ -51,7 +52,8 @@ quick_cost STILL_ISA_NAME(still_quick_fit)(quick_tree *tree, char *block, uint32
     float area = 0;
     double area_sum = 0;
     uint64_t bits_sum = 0; /* a float's bits are close to its logarithm */
-    for (uint32_t i = 0; i < node_count; i++, offset += sizeof(tree_node)) {
+    offset += first * (uint32_t)sizeof(tree_node);
+    for (uint32_t i = first; i < end; i++, offset += sizeof(tree_node)) {
         tree_node *node = (tree_node *)(block + offset);
         const uint32_t *links = tree->links[i];
         if (node_count > CACHED_NODES && i + LOOKAHEAD < node_count)

@@ -10,6 +10,11 @@ typedef struct range {
     uint32_t first, end;
 } range;
 
+STILL_INLINE uint32_t gap_position(uint32_t gap)
+{
+    return gap & ((1u << GAP_POSITION_BITS) - 1);
+}
+
 /* Where the range's second part starts. It has more than eight items. */
 STILL_INLINE uint32_t split_of(const quick_tree *tree, range r)
 {
@@ -20,7 +25,7 @@ STILL_INLINE uint32_t split_of(const quick_tree *tree, range r)
     most = lanes_int_max(most, lanes_swap_halves(most));
     most = lanes_int_max(most, lanes_shuffle(most, most, 2, 3, 0, 1));
     most = lanes_int_max(most, lanes_shuffle(most, most, 1, 0, 3, 2));
-    return (lanes_first_int(most) & ((1u << GAP_POSITION_BITS) - 1)) + 1;
+    return gap_position(lanes_first_int(most)) + 1;
 }
 
 /* A node costs `per_area` times its area, plus `per_node`. */
@@ -131,6 +136,14 @@ static uint32_t add_node(quick_tree *tree, range r, uint32_t depth)
     return tree->count + 1 + tree->node_count++;
 }
 
+/* The constant makes fewer nodes win among those that have no area. */
+static const tariff by_area = {1, 0x1p-100f}, by_count = {0, 1};
+
+static bool is_within_limits(const quick_tree *tree)
+{
+    return tree->depth <= TREE_MAX_DEPTH && tree->node_count <= quick_node_limit(tree->count);
+}
+
 static bool gather(quick_tree *tree, tariff rates)
 {
     const range all = {0, tree->count};
@@ -138,15 +151,81 @@ static bool gather(quick_tree *tree, tariff rates)
     price(tree, rates, all, &root);
     tree->node_count = tree->depth = 0;
     add_node(tree, all, 1);
-    return tree->depth <= TREE_MAX_DEPTH && tree->node_count <= quick_node_limit(tree->count);
+    return is_within_limits(tree);
 }
 
 void STILL_ISA_NAME(still_quick_gather)(quick_tree *tree)
 {
-    /* The constant makes fewer nodes win among those that have no area. */
-    const tariff by_area = {1, 0x1p-100f}, by_count = {0, 1};
     if (gather(tree, by_area) || gather(tree, by_count))
         return;
-    rank_evenly(tree, 0, tree->count);
+    rank_evenly(tree, 0, 0, tree->count);
     gather(tree, by_count);
+}
+
+/* The largest subtree that starts at `first` and suits one step. None reaches past a gap that is
+ * greater than the one before it. */
+static range next_subtree(const quick_tree *tree, uint32_t first, uint32_t gap_before)
+{
+    uint32_t greatest = 0;
+    for (uint32_t i = first; i < first + QUICK_STEP_ITEMS && greatest <= gap_before; i++) {
+        if (i + 1 == tree->count)
+            return (range){first, tree->count};
+        greatest = tree->gaps[i] > greatest ? tree->gaps[i] : greatest;
+    }
+    return (range){first, gap_position(greatest) + 1};
+}
+
+/* The gap after a subtree moves to its root's position, where no item needs one any more. */
+static uint32_t gather_subtree(quick_tree *tree, quick_gatherer *state)
+{
+    uint32_t first = state->done, at = state->root_count++;
+    if (state->evenly) {
+        uint32_t end = first + QUICK_STEP_ITEMS;
+        rank_evenly(tree, 0, first, end < tree->count ? end : tree->count);
+    }
+    range r = next_subtree(tree, first, at > 0 ? tree->gaps[at - 1] : UINT32_MAX);
+    uint32_t root = (uint32_t)tree->keys[first];
+    if (r.end - first > 1 || tree->count == 1) {
+        priced whole;
+        price(tree, state->evenly ? by_count : by_area, r, &whole);
+        root = add_node(tree, r, 1);
+        if (tree->node_count <= quick_node_limit(tree->count)) {
+            quad_store(&tree->boxes[root], whole.low);
+            quad_store((char *)&tree->boxes[root] + offsetof(quick_box, max), whole.high);
+        }
+    }
+    state->roots[at] = root;
+    rank_gap(tree, at, tree->gaps[r.end - 1] >> GAP_POSITION_BITS);
+    state->done = r.end;
+    return r.end - first;
+}
+
+/* It counts every subtree as deep as the deepest. */
+static void gather_roots(quick_tree *tree, const quick_gatherer *state)
+{
+    const range all = {0, state->root_count};
+    uint64_t *keys = tree->keys;
+    tree->keys = state->roots;
+    priced whole;
+    price(tree, state->evenly ? by_count : by_area, all, &whole);
+    add_node(tree, all, tree->depth + 1);
+    tree->keys = keys;
+}
+
+uint32_t STILL_ISA_NAME(still_quick_gather_some)(quick_tree *tree, quick_gatherer *gatherer)
+{
+    uint32_t handled = gatherer->root_count;
+    if (gatherer->done < tree->count) {
+        handled = gather_subtree(tree, gatherer);
+    } else {
+        if (handled > 1)
+            gather_roots(tree, gatherer);
+        if (is_within_limits(tree))
+            gatherer->roots = NULL;
+    }
+    if (!is_within_limits(tree)) {
+        *gatherer = (quick_gatherer){.roots = gatherer->roots, .evenly = true};
+        tree->node_count = tree->depth = 0;
+    }
+    return handled;
 }

@@ -3,7 +3,7 @@
 #define INDEX_QUICK_KERNELS_H
 
 #include "index/lanes.h"
-#include "index/quick/quick.h"
+#include "index/quick/paced.h"
 
 /* A gap holds its rank, below 128, above its own position, so that the greatest gap of a range is
  * where the binary tree splits it. Gap i follows the i-th item in sorted order. */
@@ -16,11 +16,11 @@ STILL_INLINE void rank_gap(quick_tree *tree, uint32_t position, uint32_t rank)
     tree->gaps[position] = rank << GAP_POSITION_BITS | position;
 }
 
-/* Ranks that halve a run again and again. */
-STILL_INLINE void rank_evenly(quick_tree *tree, uint32_t first, uint32_t count)
+/* Ranks that halve the run at `first` again and again, for its gaps `from` to `to` - 1. */
+STILL_INLINE void rank_evenly(quick_tree *tree, uint32_t first, uint32_t from, uint32_t to)
 {
-    for (uint32_t i = 1; i < count; i++)
-        rank_gap(tree, first + i - 1, lowest_bit(i));
+    for (uint32_t i = from; i < to; i++)
+        rank_gap(tree, first + i, lowest_bit(i + 1));
 }
 
 /* Zero for an empty box. The fourth words are integers, which would be slow as floats. */

@@ -63,11 +63,6 @@ void still_quick_init(quick_tree *tree, void *memory, uint32_t capacity);
 tree_ref still_quick_build(quick_tree *tree, uint32_t count, bool same_items, char *block,
                            uint32_t offset);
 
-/* The two halves of a fresh build, for a caller who needs `node_count` in between. Planning reads
- * no `ref`. */
-void still_quick_plan(quick_tree *tree, uint32_t count);
-tree_ref still_quick_write(quick_tree *tree, char *block, uint32_t offset);
-
 /* After planning: the item at a position along the curve. */
 STILL_INLINE uint32_t quick_sorted_item(const quick_tree *tree, uint32_t position)
 {
@@ -75,10 +70,11 @@ STILL_INLINE uint32_t quick_sorted_item(const quick_tree *tree, uint32_t positio
 }
 
 typedef void quick_plan_function(quick_tree *tree);
-STILL_ISA_DECLARE(quick_plan_function, still_quick_sort);
 STILL_ISA_DECLARE(quick_plan_function, still_quick_gather);
 
-typedef quick_cost quick_fit_function(quick_tree *tree, char *block, uint32_t offset);
+/* Writes nodes `first` to `end` - 1. The cost is of use when that is all of them. */
+typedef quick_cost quick_fit_function(quick_tree *tree, char *block, uint32_t offset,
+                                      uint32_t first, uint32_t end);
 STILL_ISA_DECLARE(quick_fit_function, still_quick_fit);
 
 #endif

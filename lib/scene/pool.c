@@ -1,6 +1,12 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for madvise */
+
 #include "lib/scene/pool.h"
 
 #include "index/base/platform.h"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 enum {
     /* So that a long list of blocks that are all too small cannot slow a capture. */
@@ -30,6 +36,7 @@ static pool_block *take_spare(block_pool *pool, uint64_t size)
         return NULL;
     pool_block *block = *best;
     *best = block->next;
+    block->is_fresh = false;
     return block;
 }
 
@@ -46,7 +53,7 @@ void *still_pool_take(block_pool *pool, uint64_t size)
     pool_block *block =
         size <= SIZE_MAX / 2 ? still_allocate(&pool->allocator, (size_t)size, 1) : NULL;
     if (block)
-        block->size = (size_t)size;
+        *block = (pool_block){.size = (size_t)size, .is_fresh = true};
     return block;
 }
 
@@ -62,6 +69,22 @@ void still_pool_give(block_pool *pool, void *block)
     pool_block **list = &pool->spare[octave_of(given->size)];
     given->next = *list;
     *list = given;
+}
+
+void still_pool_prefer_small_pages(const block_pool *pool, pool_block *block, bool small)
+{
+#ifdef MADV_NOHUGEPAGE
+    const size_t huge_page = (size_t)2 << 20, lead = (0 - (uintptr_t)block) % huge_page;
+    still_allocator heap;
+    (void)still_allocator_adopt(NULL, &heap, NULL);
+    if (block->size >= lead + huge_page && pool->allocator.allocate == heap.allocate)
+        (void)madvise((char *)block + lead, (block->size - lead) / huge_page * huge_page,
+                      small ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+#else
+    (void)pool;
+    (void)block;
+    (void)small;
+#endif
 }
 
 void still_pool_drain(block_pool *pool)

@@ -8,6 +8,7 @@
 typedef struct pool_block {
     size_t size;
     struct pool_block *next; /* while it is in the pool */
+    bool is_fresh;           /* it came straight from the allocator, so its pages may fault */
 } pool_block;
 
 enum {
@@ -19,6 +20,7 @@ typedef struct block_pool {
     still_allocator allocator;
     bool keeps;
     pool_block *spare[POOL_OCTAVES]; /* by the highest bit of the size */
+    pool_block *retired;             /* rosters that still hold geometry; see roster.h */
 } block_pool;
 
 /* At least `size` bytes on a cache line, of which only the pool_block is set; or NULL. */
@@ -26,6 +28,10 @@ void *still_pool_take(block_pool *pool, uint64_t size);
 
 /* Accepts NULL. */
 void still_pool_give(block_pool *pool, void *block);
+
+/* Makes a block of the C heap fault in small pages, or lets the system use huge ones again. The
+ * first touch of a huge page can take milliseconds. */
+void still_pool_prefer_small_pages(const block_pool *pool, pool_block *block, bool small);
 
 /* Returns all spare blocks to the allocator. */
 void still_pool_drain(block_pool *pool);

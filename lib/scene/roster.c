@@ -3,7 +3,8 @@
 #include <stillframe/geometry.h>
 
 enum {
-    RECENT_PROBES = 4
+    RECENT_PROBES = 4,
+    RELEASED_AT_ONCE = 2 * ROSTER_RECENT, /* geometries */
 };
 
 STILL_INLINE uint32_t next_place(uint32_t place, uint32_t size)
@@ -78,11 +79,35 @@ const body_record *still_roster_find(const roster *list, const body_record *reco
     return NULL;
 }
 
+/* Returns how many of `most` it did not need. */
+static size_t release_geometry(roster *list, size_t most)
+{
+    for (; most > 0 && list->geometry_count > 0; most--)
+        still_geometry_release(list->geometries[--list->geometry_count]);
+    return most;
+}
+
 void still_roster_release(roster *list, block_pool *pool)
 {
     if (!list || !reference_drop(&list->references))
         return;
-    for (uint32_t i = 0; i < list->geometry_count; i++)
-        still_geometry_release(list->geometries[i]);
+    if (pool->keeps && list->geometry_count > RELEASED_AT_ONCE) {
+        list->block.next = pool->retired;
+        pool->retired = &list->block;
+        return;
+    }
+    release_geometry(list, SIZE_MAX);
     still_pool_give(pool, list);
+}
+
+void still_roster_sweep(block_pool *pool, size_t most)
+{
+    while (pool->retired) {
+        roster *list = (roster *)pool->retired;
+        most = release_geometry(list, most);
+        if (list->geometry_count > 0)
+            return;
+        pool->retired = list->block.next;
+        still_pool_give(pool, list);
+    }
 }

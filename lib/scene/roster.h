@@ -44,8 +44,11 @@ roster *still_roster_of(block_pool *pool, const body_record *records, uint32_t c
 /* NULL if the tier has no version of that slot. */
 const body_record *still_roster_find(const roster *list, const body_record *records, uint32_t slot);
 
-/* Accepts NULL. */
+/* Accepts NULL. In a pool that keeps its blocks, a roster of much geometry is only retired. */
 void still_roster_release(roster *list, block_pool *pool);
+
+/* Releases up to `most` geometries of the retired rosters, and frees those that have none left. */
+void still_roster_sweep(block_pool *pool, size_t most);
 
 /* Relaxed: the caller's own reference keeps the object alive. */
 STILL_INLINE void reference_add(_Atomic size_t *references)

@@ -3,6 +3,7 @@
  * The sources never move, and scenes keep walking them until the end. A body that changes meanwhile
  * may be copied all the same, as a record that has departed. */
 #include "index/quality/quality.h"
+#include "index/quick/paced.h"
 #include "lib/world/store.h"
 
 /* What each phase pays for a record, in the quality builder's units. */
@@ -10,13 +11,18 @@ enum {
     COLLECT_WORK = 2,
     MEASURE_WORK = 8,
     MEASURE_EIGHT_WORK = 16,
-    QUICK_PLAN_WORK = 8,
-    COPY_WORK = 12,
-    /* Past this many, each copy misses the cache several times. */
+    PLACE_WORK = 1,
+    NODE_WORK = 8,
+    COPY_WORK = 8,
+    /* Past this many, each copy misses the cache. */
     CACHED_RECORDS = 1 << 15,
-    UNCACHED_COPY_WORK = 40,
+    UNCACHED_COPY_WORK = 12,
+    /* The quick builder's last step takes a unit for about a third of this many records. */
+    QUICK_RECORDS_PER_PACE = 256,
+    /* Work on memory that has never been used takes about this many times as long. */
+    FRESH_MEMORY_FACTOR = 3,
     CLEARED_PER_UNIT = 4, /* entries of the roster */
-    PREFETCH_DISTANCE = 8,
+    PREFETCH_DISTANCE = 16,
 };
 
 typedef enum merge_phase {
@@ -24,6 +30,7 @@ typedef enum merge_phase {
     MERGE_MEASURE,
     MERGE_PLAN,
     MERGE_ALLOCATE,
+    MERGE_PLACE,
     MERGE_WRITE,
     MERGE_CLEAR,
     MERGE_COPY,
@@ -33,7 +40,8 @@ typedef enum merge_phase {
 struct merge {
     pool_block block;
     merge_phase phase;
-    size_t *budget;
+    size_t budget; /* what the phase has left in this capture */
+    bool is_paced;
     uint32_t done;               /* how far the phase is */
     uint32_t sources, unvisited; /* a bit for each shelf */
     /* Those for the tree come from the front of `members`, and the others from the back. */
@@ -43,24 +51,36 @@ struct merge {
     void *scratch;
     bool is_quick; /* then `quick` builds the tree, and else `build` */
     quick_tree quick;
+    quick_planner planner;
     quality_build *build;
     uint32_t target; /* a shelf, or 0 */
     roster_memory memory;
 };
 
-merge *still_merge_begin(still_world *world, uint32_t sources, size_t pace)
+static void spread_faults(const body_store *store, const merge *job, pool_block *block, bool spread)
+{
+    if (job->is_paced && block->is_fresh)
+        still_pool_prefer_small_pages(&store->pool, block, spread);
+}
+
+/* In the scratch memory of a quick merge. */
+static size_t roots_offset(uint32_t capacity)
+{
+    return round_up(still_quick_bytes(capacity), sizeof(uint64_t));
+}
+
+merge *still_merge_begin(still_world *world, uint32_t sources, size_t pace, bool hurried)
 {
     body_store *store = world->store;
     uint32_t capacity = 0;
     for (uint32_t rest = sources; rest; rest &= rest - 1)
         capacity += store->shelves[lowest_bit(rest)].live;
     size_t header = round_up(sizeof(merge) + capacity * sizeof(location), CACHE_LINE);
-    /* The quick builder takes a fifth of the time, for a tree that is a twentieth worse, but it
-     * cannot pause. */
-    bool is_quick = capacity <= pace / QUICK_PLAN_WORK;
-    merge *job = still_pool_take(
-        &store->pool, (uint64_t)header + (is_quick ? still_quick_bytes(capacity)
-                                                   : still_quality_scratch_size(capacity)));
+    /* The quick builder takes a fifth of the time, for a tree that is a twentieth worse. */
+    bool is_quick = hurried && capacity / QUICK_RECORDS_PER_PACE < pace;
+    uint64_t scratch_bytes = is_quick ? roots_offset(capacity) + sizeof(uint64_t) * capacity
+                                      : still_quality_scratch_size(capacity);
+    merge *job = still_pool_take(&store->pool, header + scratch_bytes);
     if (!job)
         return NULL;
     pool_block block = job->block;
@@ -71,22 +91,24 @@ merge *still_merge_begin(still_world *world, uint32_t sources, size_t pace)
                    .capacity = capacity,
                    .level = NOWHERE,
                    .is_quick = is_quick,
+                   .is_paced = pace < SIZE_MAX,
                    .scratch = (char *)job + header};
     for (uint32_t rest = sources & ~(1u << store->stage_shelf); rest; rest &= rest - 1)
         store->shelves[lowest_bit(rest)].use = SHELF_MERGING;
+    spread_faults(store, job, &job->block, true);
     return job;
 }
 
 static void pay(merge *job, size_t work)
 {
-    *job->budget -= work < *job->budget ? work : *job->budget;
+    job->budget -= work < job->budget ? work : job->budget;
 }
 
 /* Pays for as many of the phase's `total` steps as the budget allows, and returns where they end.
  */
 static uint32_t afford(merge *job, uint32_t total, size_t work_each)
 {
-    size_t steps = *job->budget / work_each, left = total - job->done;
+    size_t steps = job->budget / work_each, left = total - job->done;
     steps = steps < left ? steps + 1 : left;
     pay(job, steps * work_each);
     return job->done + (uint32_t)steps;
@@ -128,10 +150,13 @@ static bool collect(still_world *world, merge *job)
         if (job->done < source->count)
             return false;
     }
-    if (job->is_quick)
+    if (job->is_quick) {
         still_quick_init(&job->quick, job->scratch, job->in_tree);
-    else
+        still_quick_begin(&job->quick, &job->planner, job->in_tree,
+                          (uint64_t *)((char *)job->scratch + roots_offset(job->in_tree)));
+    } else {
         job->build = still_quality_begin(job->scratch, job->in_tree);
+    }
     return true;
 }
 
@@ -176,11 +201,8 @@ static bool measure(still_world *world, merge *job)
 static bool plan(still_world *world, merge *job)
 {
     (void)world;
-    if (!job->is_quick)
-        return still_quality_plan(job->build, job->budget);
-    still_quick_plan(&job->quick, job->in_tree);
-    pay(job, (size_t)job->in_tree * QUICK_PLAN_WORK);
-    return true;
+    return job->is_quick ? still_quick_advance(&job->quick, &job->planner, &job->budget)
+                         : still_quality_plan(job->build, &job->budget);
 }
 
 static bool allocate(still_world *world, merge *job)
@@ -195,6 +217,8 @@ static bool allocate(still_world *world, merge *job)
         still_tier_release(made, pool);
         return false;
     }
+    spread_faults(world->store, job, &made->block, true);
+    spread_faults(world->store, job, &made->roster->block, true);
     made->walked.record_count = findable;
     if (job->level != NOWHERE) {
         job->members[job->in_tree] = job->level;
@@ -204,22 +228,38 @@ static bool allocate(still_world *world, merge *job)
     return true;
 }
 
+static uint32_t first_leaf_of(const tier *target)
+{
+    return (uint32_t)((const char *)target->records - target->tree);
+}
+
+/* Puts the records in the order of the curve. The quality builder orders them as it writes. */
+static bool place_leaves(still_world *world, merge *job)
+{
+    if (!job->is_quick)
+        return true;
+    uint32_t first_leaf = first_leaf_of(world->store->shelves[job->target].tier);
+    for (uint32_t end = afford(job, job->in_tree, PLACE_WORK); job->done < end; job->done++) {
+        quick_box *box = &job->quick.boxes[quick_sorted_item(&job->quick, job->done)];
+        box->ref |= first_leaf + job->done * (uint32_t)sizeof(body_record);
+        job->members[job->done] = box->tag;
+    }
+    return job->done == job->in_tree;
+}
+
 static bool write_nodes(still_world *world, merge *job)
 {
     tier *target = world->store->shelves[job->target].tier;
-    uint32_t first_leaf = (uint32_t)((char *)target->records - target->tree);
     if (!job->is_quick) {
         target->walked.root = still_quality_root(job->build);
-        quality_output output = {target->tree, first_leaf, sizeof(body_record), job->members};
-        return still_quality_write(job->build, &output, job->budget);
+        quality_output output = {target->tree, first_leaf_of(target), sizeof(body_record),
+                                 job->members};
+        return still_quality_write(job->build, &output, &job->budget);
     }
-    for (uint32_t i = 0; i < job->in_tree; i++) {
-        quick_box *box = &job->quick.boxes[quick_sorted_item(&job->quick, i)];
-        box->ref |= first_leaf + i * (uint32_t)sizeof(body_record);
-        job->members[i] = box->tag;
-    }
-    target->walked.root = still_quick_write(&job->quick, target->tree, 0);
-    return true;
+    uint32_t first = job->done;
+    job->done = afford(job, job->quick.node_count, NODE_WORK);
+    target->walked.root = still_quick_write_some(&job->quick, target->tree, first, job->done);
+    return job->done == job->quick.node_count;
 }
 
 static bool clear_roster(still_world *world, merge *job)
@@ -263,22 +303,38 @@ static bool copy_records(still_world *world, merge *job)
             prefetch(&world->slots[slot]);
             prefetch(&target->roster->table[roster_first_place(slot, target->roster->table_size)]);
             prefetch_record(world_record_at(world, soon[PREFETCH_DISTANCE]));
+            prefetch_record(&target->records[job->done + PREFETCH_DISTANCE]);
         }
         copy_record(world, job, job->members[job->done + (job->done < findable ? 0 : gap)]);
     }
     return job->done == target->capacity;
 }
 
-bool still_merge_advance(still_world *world, merge *job, size_t *budget)
+/* True if the phase has ended. */
+static bool run_phase(still_world *world, merge *job, size_t *budget)
 {
     static bool (*const phases[MERGE_DONE])(still_world *, merge *) = {
-        collect, measure, plan, allocate, write_nodes, clear_roster, copy_records};
-    job->budget = budget;
+        collect, measure, plan, allocate, place_leaves, write_nodes, clear_roster, copy_records};
+    const pool_block *written =
+        job->target ? &world->store->shelves[job->target].tier->block : &job->block;
+    size_t factor = job->is_paced && written->is_fresh ? FRESH_MEMORY_FACTOR : 1;
+    size_t granted = *budget / factor;
+    job->budget = granted;
+    bool ended = phases[job->phase](world, job);
+    *budget -= (granted - job->budget) * factor;
+    return ended;
+}
+
+bool still_merge_advance(still_world *world, merge *job, size_t *budget)
+{
     for (; job->phase != MERGE_DONE; job->phase++, job->done = 0) {
-        if (!phases[job->phase](world, job))
+        if (!run_phase(world, job, budget))
             return false;
     }
     body_store *store = world->store;
+    tier *made = store->shelves[job->target].tier;
+    spread_faults(store, job, &made->block, false);
+    spread_faults(store, job, &made->roster->block, false);
     if (job->sources >> store->stage_shelf & 1)
         still_stage_disown(world);
     for (uint32_t rest = job->sources; rest; rest &= rest - 1)

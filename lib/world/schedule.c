@@ -1,5 +1,4 @@
 /* Decides which tiers to merge, and how much of that work a capture does. */
-#include "index/quality/quality.h"
 #include "lib/world/store.h"
 
 enum {
@@ -7,22 +6,25 @@ enum {
      * would mean fewer tiers for a query to walk, but more copies in a held history. */
     SIZE_RATIO = 2,
     SMALL_TIER = 64,
+    /* A merge of more records than this leaves out the tiers that are SIZE_SPAN times smaller than
+     * its largest. They would stay on the list until it ends, and can join newer ones instead. */
+    LONG_MERGE = 2048,
+    SIZE_SPAN = 16,
     /* A moving tier that has rested for this many captures gets a better tree. */
     PATIENCE = 128,
 
-    /* Work is in the quality builder's units. This is for one record in one merge. */
-    RECORD_WORK = QUALITY_WORK_PER_ITEM + 32,
+    /* Work is in the quality builder's units. This is for one record in one quick merge. */
+    RECORD_WORK = 32,
     /* Every capture does a little, so that a lone merge ends: about what its movers cost. */
     MOVER_WORK = 4,
     BASE_WORK = 256,
     /* A record that settles goes through about this many merges. Paying for no more than that
      * keeps the merges busy in most captures, so that none costs much more than the usual one. */
-    SETTLING_PACE = 4,
+    SETTLING_PACE = 7,
     SETTLING_MEMORY = 16, /* captures */
-    /* Each tier past the first number adds a quarter to the work; past the second, it doubles it.
-     */
+    /* Each tier past the first number adds a third to the work; past the second, it doubles it. */
     COMFORTABLE_TIERS = 4,
-    CROWDED_TIERS = 9,
+    CROWDED_TIERS = 12,
 };
 
 /* Not the last one staged, which the same movers may replace next time. */
@@ -44,10 +46,10 @@ static bool needs_rebuilding(const body_store *store, const shelf *s)
     return has_rested || has_many_holes(s) || s->dead_geometry > t->block.size / 4;
 }
 
-/* A bit for each shelf of the next merge, or 0: the largest tier that is due, and all smaller. */
+/* A bit for each shelf of the next merge, or 0: the largest tier that is due, and smaller ones. */
 static uint32_t choose_sources(const body_store *store)
 {
-    uint32_t chosen = 0, smaller = 0, smaller_live = 0;
+    uint32_t chosen = 0, smaller = 0, smaller_live = 0, largest = 0;
     for (uint32_t i = store->tier_count; i-- > 0;) {
         uint32_t number = store->order[i];
         const shelf *s = &store->shelves[number];
@@ -58,16 +60,21 @@ static uint32_t choose_sources(const body_store *store)
         smaller |= 1u << number;
         smaller_live += s->live;
         chosen = is_due ? smaller : chosen;
+        largest = is_due ? s->live : largest;
+    }
+    for (uint32_t rest = chosen; rest && largest > LONG_MERGE; rest &= rest - 1) {
+        if (store->shelves[lowest_bit(rest)].live < largest / SIZE_SPAN)
+            chosen &= ~(1u << lowest_bit(rest));
     }
     return chosen;
 }
 
 /* Keeps the merges in order of falling size. */
-static bool start(still_world *world, uint32_t sources, size_t pace)
+static bool start(still_world *world, uint32_t sources, size_t pace, bool hurried)
 {
     body_store *store = world->store;
     merge *job = sources && store->merge_count < MERGE_LIMIT
-                     ? still_merge_begin(world, sources, pace)
+                     ? still_merge_begin(world, sources, pace, hurried)
                      : NULL;
     if (!job)
         return false;
@@ -99,7 +106,7 @@ static size_t budget_for(const body_store *store, uint32_t changed)
     double settling = float_min(store->settling, (float)changed);
     double work = settling * SETTLING_PACE * RECORD_WORK + (double)changed * MOVER_WORK + BASE_WORK;
     if (store->tier_count > COMFORTABLE_TIERS)
-        work *= 1 + (store->tier_count - COMFORTABLE_TIERS) / 4.0;
+        work *= 1 + (store->tier_count - COMFORTABLE_TIERS) / 3.0;
     if (store->tier_count > CROWDED_TIERS)
         work *= 1 << (store->tier_count - CROWDED_TIERS);
     return (size_t)double_min(work, UINT32_MAX);
@@ -112,10 +119,14 @@ void still_schedule_merges(still_world *world, uint32_t changed, uint32_t settle
     store->settling += ((float)settled - store->settling) / SETTLING_MEMORY;
     if (store->settling < 1.0f / RECORD_WORK)
         store->settling = 0; /* or it would decay into slow subnormals */
+    /* Rosters gain geometry more slowly than this. */
+    if (store->pool.retired)
+        still_roster_sweep(&store->pool, budget_for(store, changed) / 4 + 4 * (size_t)changed);
     uint32_t sources = choose_sources(store);
     if (sources || store->merge_count > 0) {
         size_t budget = budget_for(store, changed);
-        start(world, sources, budget);
+        /* While bodies keep settling, the tier would soon be merged again. */
+        start(world, sources, budget, store->settling > 0);
         advance_all(world, budget);
     }
 }
@@ -132,7 +143,7 @@ bool still_schedule_make_room(still_world *world)
 {
     body_store *store = world->store;
     while (store->tier_count == TIER_LIMIT) {
-        start(world, two_smallest(store), SIZE_MAX);
+        start(world, two_smallest(store), SIZE_MAX, true);
         if (!advance(world, &(size_t){SIZE_MAX}))
             return false;
     }
@@ -149,6 +160,6 @@ void still_schedule_finish(still_world *world)
         if (s->use == SHELF_IDLE && (s->dead_geometry > 0 || has_many_holes(s)))
             wasteful |= 1u << store->order[i];
     }
-    start(world, wasteful, 0);
+    start(world, wasteful, SIZE_MAX, false);
     advance_all(world, SIZE_MAX);
 }

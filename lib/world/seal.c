@@ -198,8 +198,8 @@ static bool load_stage(still_world *world)
 {
     body_store *store = world->store;
     store->shelves[store->stage_shelf].live = store->stage->count;
-    merge *job = still_merge_begin(world, 1u << store->stage_shelf,
-                                   store->stage->count <= QUICK_LOAD ? SIZE_MAX : 0);
+    merge *job = still_merge_begin(world, 1u << store->stage_shelf, SIZE_MAX,
+                                   store->stage->count <= QUICK_LOAD);
     if (!job)
         return false;
     if (!still_merge_advance(world, job, &(size_t){SIZE_MAX})) {
@@ -242,5 +242,6 @@ void still_world_trim(still_world *world)
     still_world_forget_poses(world);
     detach_stage(world);
     still_schedule_finish(world);
+    still_roster_sweep(&store->pool, SIZE_MAX);
     still_pool_drain(&store->pool);
 }

@@ -238,9 +238,9 @@ void still_list_tiers(const still_world *world, tier_list *list);
 typedef struct merge merge;
 
 /* Starts to gather the records that slots point at on these shelves, a bit for each, into one
- * resting tier. No step of it is much more work than `pace`, and with 0 it makes the best tree that
- * it can. NULL when out of memory. */
-merge *still_merge_begin(still_world *world, uint32_t sources, size_t pace);
+ * resting tier. No step of it is much more work than `pace`. Unless it is `hurried` it makes the
+ * best tree that it can. NULL when out of memory. */
+merge *still_merge_begin(still_world *world, uint32_t sources, size_t pace, bool hurried);
 
 /* Works until the budget, in the quality builder's units, or the memory runs out. When it is done
  * it replaces the sources, frees itself and returns true. Departures must have been marked. */

@@ -67,6 +67,7 @@ void still_world_free(still_world *world)
     for (uint32_t number = 1; number < SHELF_COUNT; number++)
         still_shelf_clear(world, number);
     still_pool_give(&store->pool, store->scratch);
+    still_roster_sweep(&store->pool, SIZE_MAX);
     still_pool_drain(&store->pool);
 
     still_allocator allocator = world->allocator;

@@ -1,5 +1,5 @@
 /* What captures cost, counted in bytes, calls and nodes. */
-#include "lib/scene/scene.h"
+#include "lib/world/store.h"
 #include "tests/world/yard.h"
 
 typedef enum churn {
@@ -66,6 +66,61 @@ static void a_steady_state_calls_no_allocator_and_keeps_few_tiers(void **state)
         assert_int_equal(y->heap.allocations + y->heap.releases, calls);
         assert_in_range(tiers, counted, counted * (kind == SAME_MOVERS ? 2 : 5));
     }
+}
+
+/* A merge points a body's slot at each copy that it makes. */
+static void no_capture_copies_many_more_bodies_than_changed(void **state)
+{
+    enum {
+        BODIES = 30000,
+        CHANGES = 20,
+        FRAMES = 2 * BODIES / CHANGES / 3,
+    };
+    static location before[BODIES];
+    yard *y = *state;
+    restart(y, BODIES);
+    size_t total = 0;
+    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+        for (uint32_t i = 0; i < CHANGES; i++)
+            assert_ok(
+                still_world_set_pose(y->world, body_in(y, frame * CHANGES + i), scattered_pose(y)));
+        for (uint32_t slot = 0; slot < BODIES; slot++)
+            before[slot] = y->world->slots[slot].at;
+        assert_in_range(capture_and_release(y).tier_count, 2, 10);
+        uint32_t copied = 0;
+        for (uint32_t slot = 0; slot < BODIES; slot++)
+            copied += before[slot] != y->world->slots[slot].at;
+        assert_in_range(copied, 0, 80 * CHANGES);
+        total += copied;
+    }
+    assert_in_range(total, BODIES, 20 * FRAMES * CHANGES);
+}
+
+static void much_geometry_is_released_over_many_captures(void **state)
+{
+    enum {
+        BODIES = 3000
+    };
+    yard *y = *state;
+    for (int i = 0; i < BODIES; i++) {
+        still_body_desc desc = still_body_desc_default();
+        desc.shape = still_instance(yard_hull(y, 1));
+        desc.pose = scattered_pose(y);
+        assert_ok(still_world_add(y->world, &desc, NULL));
+        still_geometry_release(desc.shape.geometry);
+    }
+    const still_snapshot *held = still_capture(y->world);
+    for (uint32_t slot = 0; slot < BODIES; slot++)
+        assert_ok(still_world_remove(y->world, body_in(y, slot)));
+    capture_and_release(y);
+    still_snapshot_release(held);
+    const size_t before = y->heap.releases;
+    for (int frame = 0; frame < 100; frame++) {
+        size_t releases = y->heap.releases;
+        capture_and_release(y);
+        assert_in_range(y->heap.releases - releases, 0, BODIES / 10);
+    }
+    assert_true(y->heap.releases - before >= BODIES);
 }
 
 static void an_unchanged_world_captures_without_allocating(void **state)
@@ -307,6 +362,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         yard_test(a_steady_state_calls_no_allocator_and_keeps_few_tiers),
+        yard_test(no_capture_copies_many_more_bodies_than_changed),
+        yard_test(much_geometry_is_released_over_many_captures),
         yard_test(an_unchanged_world_captures_without_allocating),
         yard_test(a_history_of_the_same_movers_takes_at_most_four_snapshots),
         yard_test(a_history_of_different_movers_takes_at_most_twelve_snapshots),

@@ -1,5 +1,6 @@
 /* The quick builder, the editor, and the boxes that they are given. */
 #include "index/quick/edit.h"
+#include "index/quick/paced.h"
 #include "lib/scene/tier.h"
 #include "tests/index/tree_check.h"
 #include "tests/rays/stage.h"
@@ -61,6 +62,22 @@ static tree_ref build(quick_tree *tree, uint32_t count, bool same_items)
     return still_quick_build(tree, count, same_items, block, FIRST_NODE);
 }
 
+/* In the smallest steps, which it counts. */
+static tree_ref build_paced(quick_tree *tree, uint32_t count, uint32_t *steps)
+{
+    static uint64_t roots[MOST_ITEMS];
+    quick_planner planner;
+    still_quick_init(tree, scratch, count);
+    memcpy(tree->boxes, items, count * sizeof *items);
+    still_quick_begin(tree, &planner, count, roots);
+    for (*steps = 1; !still_quick_advance(tree, &planner, &(size_t){1});)
+        ++*steps;
+    tree_ref root = still_quick_write_some(tree, block, 0, 0);
+    for (uint32_t node = 0; node < tree->node_count; node++)
+        assert_int_equal(still_quick_write_some(tree, block, node, node + 1), root);
+    return root;
+}
+
 static void scatter(uint32_t count, rng *r)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -70,7 +87,7 @@ static void scatter(uint32_t count, rng *r)
 static void every_layout_gives_a_tree_of_all_its_items_within_the_limits(void **state)
 {
     (void)state;
-    const uint32_t counts[] = {0, 1, 8, 9, 40, 41, 300, MOST_ITEMS};
+    const uint32_t counts[] = {0, 1, 8, 9, 40, 41, 300, QUICK_STEP_ITEMS + 1, MOST_ITEMS};
     rng r = {1};
     for (int isa = 0; use_isa(isa); isa++) {
         for (layout kind = 0; kind < LAYOUT_COUNT; kind++) {
@@ -82,6 +99,9 @@ static void every_layout_gives_a_tree_of_all_its_items_within_the_limits(void **
                 }
                 quick_tree tree;
                 tree_shape shape = check_items(build(&tree, counts[n], false), counts[n]);
+                assert_int_equal(shape.nodes, tree.node_count);
+                assert_true(shape.nodes <= quick_node_limit(counts[n]));
+                shape = check_items(build_paced(&tree, counts[n], &(uint32_t){0}), counts[n]);
                 assert_int_equal(shape.nodes, tree.node_count);
                 assert_true(shape.nodes <= quick_node_limit(counts[n]));
             }
@@ -104,6 +124,22 @@ static void a_staircase_of_clumps_stays_within_the_depth_limit(void **state)
     quick_tree tree;
     check_items(build(&tree, count, false), count);
     assert_true(tree.depth <= 4);
+    check_items(build_paced(&tree, count, &(uint32_t){0}), count);
+    assert_true(tree.depth <= 4);
+}
+
+static void a_paced_plan_takes_small_steps_to_nearly_as_good_a_tree(void **state)
+{
+    (void)state;
+    rng r = {5};
+    quick_tree tree;
+    scatter(MOST_ITEMS, &r);
+    double at_once = check_items(build(&tree, MOST_ITEMS, false), MOST_ITEMS).node_area;
+    uint32_t steps;
+    assert_true(check_items(build_paced(&tree, MOST_ITEMS, &steps), MOST_ITEMS).node_area <
+                1.1 * at_once);
+    const uint32_t passes = 10;
+    assert_true(steps >= passes * MOST_ITEMS / QUICK_STEP_ITEMS);
 }
 
 static void one_far_or_huge_item_spoils_no_node_of_the_others(void **state)
@@ -214,6 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_gives_a_tree_of_all_its_items_within_the_limits),
         cmocka_unit_test(a_staircase_of_clumps_stays_within_the_depth_limit),
+        cmocka_unit_test(a_paced_plan_takes_small_steps_to_nearly_as_good_a_tree),
         cmocka_unit_test(one_far_or_huge_item_spoils_no_node_of_the_others),
         cmocka_unit_test(a_plan_is_kept_after_a_nudge_and_replaced_after_a_shuffle),
         cmocka_unit_test(single_edits_keep_a_tree_whole_until_its_nodes_run_out),
