@@ -12,16 +12,7 @@ enum {
     LOOKAHEAD = 12,
     /* Likewise for movers, which lie in a row but cross a page every few records. */
     STREAM_LOOKAHEAD = 24,
-    /* A pass over more poses than this would push everything else out of the caches. */
-    CACHED_POSES = 1 << 18,
-    PASS_LOOKAHEAD = 64,
 };
-
-/* For memory that will be read once, and should displace as little as it can. */
-STILL_INLINE void prefetch_once(const void *address)
-{
-    __builtin_prefetch(address, 0, 0);
-}
 
 /* As a record holds it, but for KIND_LANE. */
 STILL_INLINE lanes pose_lanes(const still_pose *pose)
@@ -84,11 +75,6 @@ size_t STILL_ISA_NAME(still_list_new_poses)(known_pose *known, uint32_t slot_cou
     size_t length = 0;
     for (size_t i = 0; i < count; i++) {
         still_body body = bodies[i];
-        if (count > CACHED_POSES && i + PASS_LOOKAHEAD < count) {
-            prefetch_once(&poses[i + PASS_LOOKAHEAD]);
-            prefetch_once(&bodies[i + PASS_LOOKAHEAD]);
-            prefetch_once(&known[i + PASS_LOOKAHEAD]); /* mirrors mostly go by slot */
-        }
         if (STILL_LIKELY(body.slot < slot_count && body.generation != 0)) {
             lanes given = as_known(pose_lanes(&poses[i]), body.generation);
             if (lanes_bits(lanes_int_equal(lanes_load(&known[body.slot]), given)) == 0xff)
