@@ -57,9 +57,10 @@ struct merge {
     roster_memory memory;
 };
 
+/* Even a spare block may end in pages that its last use did not reach. */
 static void spread_faults(const body_store *store, const merge *job, pool_block *block, bool spread)
 {
-    if (job->is_paced && block->is_fresh)
+    if (job->is_paced)
         still_pool_prefer_small_pages(&store->pool, block, spread);
 }
 
