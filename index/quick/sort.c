@@ -215,8 +215,9 @@ static uint32_t make_pass(slice s)
 {
     switch (s.run->pass) {
     case PASS_NUMBER:
+        /* Or the first scatter would fault on hundreds of new pages of `spare` in one step. */
         for (uint32_t i = s.from; i < s.to; i++)
-            s.keys[i] = i;
+            s.keys[i] = s.tree->spare[i] = i;
         break;
     case PASS_MEASURE:
         measure(s);
