@@ -11,6 +11,47 @@ static void hash_points(uint64_t hash[2], const still_vec3 *points, size_t count
     still_hash_add(hash, points, count * sizeof *points);
 }
 
+/* Past this ratio of outer to inner radius, a hull's corners are worth measuring. */
+#define THIN_HULL 256
+
+static dvec3 draft_normal(const hull_draft *draft, uint32_t face)
+{
+    return vec3_widen(block_vector(draft->planes[face / TREE_WIDTH].normal, face % TREE_WIDTH));
+}
+
+/* How many times farther the hull may grow than its planes are pushed out; 0 if memory ran out.
+ *
+ * Any unit direction is a positive sum of the normals that meet at some corner, and the hull grows
+ * that way by the push times the sum of the weights. If each of those normals has a cosine of at
+ * least c with one axis, that sum is at most 1 / c. The line from the centre is always such an
+ * axis, with c = inner_radius / outer_radius. At a blunt corner the mean normal is far better. */
+static float measure_growth(const hull_draft *draft, const still_allocator *allocator)
+{
+    float from_centre = draft->outer_radius / draft->inner_radius;
+    if (STILL_LIKELY(from_centre <= THIN_HULL))
+        return from_centre;
+    dvec3 *axes = still_allocate(allocator, draft->vertex_count, sizeof *axes);
+    if (!axes)
+        return 0;
+    memset(axes, 0, draft->vertex_count * sizeof *axes);
+    const uint32_t *start = draft->face_start;
+    for (uint32_t face = 0; face < draft->face_count; face++)
+        for (uint32_t at = start[face]; at < start[face + 1]; at++)
+            axes[draft->corners[at]] =
+                dvec3_add(axes[draft->corners[at]], draft_normal(draft, face));
+
+    double least = 1;
+    for (uint32_t face = 0; face < draft->face_count; face++) {
+        for (uint32_t at = start[face]; at < start[face + 1]; at++) {
+            dvec3 axis = axes[draft->corners[at]];
+            double along = dvec3_dot(axis, draft_normal(draft, face));
+            least = double_min(least, along > 0 ? along / dvec3_length(axis) : 0);
+        }
+    }
+    still_deallocate(allocator, axes, draft->vertex_count, sizeof *axes);
+    return least * from_centre > 1 ? (float)(1 / least) : from_centre;
+}
+
 const still_geometry *still_hull_assemble(const hull_draft *draft, const still_vec3 *points,
                                           const still_allocator *allocator, still_error *error)
 {
@@ -20,7 +61,8 @@ const still_geometry *still_hull_assemble(const hull_draft *draft, const still_v
         vertices_at + hull_block_count(draft->vertex_count) * sizeof *draft->vertices;
     size_t corners_at = starts_at + (draft->face_count + 1) * sizeof *draft->face_start;
     size_t bytes = corners_at + draft->face_start[draft->face_count] * sizeof *draft->corners;
-    char *block = still_allocate(allocator, bytes, 1);
+    float growth = measure_growth(draft, allocator);
+    char *block = growth > 0 ? still_allocate(allocator, bytes, 1) : NULL;
     if (!block) {
         (void)still_fail_out_of_memory(error);
         return NULL;
@@ -42,8 +84,7 @@ const still_geometry *still_hull_assemble(const hull_draft *draft, const still_v
     geometry->bounds = draft->bounds;
     geometry->radius =
         (float)((dvec3_length(vec3_widen(hull->centre)) + hull->outer_radius) * (1 + FLT_EPSILON));
-    geometry->margin =
-        (tree_pad(hull->outer_radius) + draft->slack) * (hull->outer_radius / hull->inner_radius);
+    geometry->margin = (tree_pad(hull->outer_radius) + draft->slack) * growth;
     geometry->bytes = bytes;
     hash_points(geometry->content_hash, points, hull->vertex_count);
     return geometry;

@@ -17,10 +17,9 @@ typedef struct hull_vertex_block {
     float position[3][TREE_WIDTH];
 } hull_vertex_block;
 
-/* Evaluating a plane errs by a few ulps of outer_radius. Planes pushed out by e stay within the
- * hull scaled by 1 + e / inner_radius, so geometry.margin is
- * (tree_pad(outer_radius) + how far a merged face's corners may lie below its plane) *
- * outer_radius / inner_radius. */
+/* Evaluating a plane errs by a few ulps of outer_radius. geometry.margin is how far the hull grows
+ * when its planes are pushed out by tree_pad(outer_radius), and by as much again as a merged face's
+ * corners may lie below its plane. */
 typedef struct hull_geometry {
     still_geometry geometry;
     still_vec3 centre;  /* well inside */

@@ -198,6 +198,36 @@ static void a_slab_ten_kilometres_wide_may_be_a_millimetre_thick(void **state)
     check_cloud(points, 8);
 }
 
+/* A box 10 km wide and 1 mm thick, whose far end is `taper` times as thick. */
+static void check_slab_margin(float taper, double growth)
+{
+    still_vec3 points[8];
+    for (int i = 0; i < 8; i++)
+        points[i] =
+            (still_vec3){i & 1 ? 5e3f : -5e3f, (i & 2 ? 5e-4f : -5e-4f) * (i & 1 ? taper : 1),
+                         i & 4 ? 5e3f : -5e3f};
+    test_heap heap;
+    test_heap_init(&heap);
+    still_hull_desc desc = {points, 8, .allocator = &heap.allocator};
+    const still_geometry *hull = NULL;
+    for (size_t successes = 0; !hull; successes++) {
+        assert_true(heap.live_bytes == 0 && successes < 99);
+        test_heap_fail_after(&heap, successes, false);
+        hull = still_hull_create(&desc, NULL);
+    }
+    double needed = growth * tree_pad(as_hull(hull)->outer_radius);
+    assert_true(hull->margin >= needed && hull->margin < 4 * needed);
+    still_geometry_release(hull);
+}
+
+static void a_thin_hulls_margin_is_about_as_far_as_its_corners_move(void **state)
+{
+    (void)state;
+    check_slab_margin(1, sqrt(3));
+    check_slab_margin(0.1f, sqrt(3));
+    check_slab_margin(0, 1e4 / 5e-4); /* a knife's edge */
+}
+
 static void most_small_clouds_take_the_short_path(void **state)
 {
     (void)state;
@@ -317,6 +347,7 @@ int main(void)
         cmocka_unit_test(a_cylinder_has_two_caps_and_flat_sides),
         cmocka_unit_test(only_corners_are_kept_in_the_order_of_the_cloud),
         cmocka_unit_test(a_slab_ten_kilometres_wide_may_be_a_millimetre_thick),
+        cmocka_unit_test(a_thin_hulls_margin_is_about_as_far_as_its_corners_move),
         cmocka_unit_test(most_small_clouds_take_the_short_path),
         cmocka_unit_test(flat_clouds_are_refused),
         cmocka_unit_test(bad_points_are_named),
