@@ -74,6 +74,13 @@ static void assert_refused(const char *bytes, size_t size, size_t good_rows, con
     table_rows_free(&rows);
 }
 
+static void the_earliest_header_wins_whatever_its_delimiter(void **state)
+{
+    (void)state;
+    static const char file[] = "x;y;reach;note\n0,5;-2;;a,x,y\n1,125;1500,25;3\n4;0,5;6\n";
+    assert_gives_the_three_rows(file, strlen(file));
+}
+
 static void a_fault_is_named_by_row_and_column_and_the_rows_before_it_are_kept(void **state)
 {
     (void)state;
@@ -158,6 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_as_people_save_them_read_alike_wherever_they_are_cut),
+        cmocka_unit_test(the_earliest_header_wins_whatever_its_delimiter),
         cmocka_unit_test(a_fault_is_named_by_row_and_column_and_the_rows_before_it_are_kept),
         cmocka_unit_test(an_endless_cell_or_title_is_refused),
         cmocka_unit_test(the_short_way_for_plain_rows_changes_no_result),

@@ -312,17 +312,33 @@ static void parse_slice(reading *file, const char *text, size_t size, bool last)
                file->row, file->cell + 1, TABLE_LONGEST_CELL >> 20);
 }
 
+/* With its ending, which may be CR or LF. */
+static size_t line_length(const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (text[i] == '\n' || text[i] == '\r')
+            return i + 1;
+    return size;
+}
+
 static void parse(table_reader *reader, const char *text, size_t size, bool last)
 {
-    if (reader->chosen) {
-        parse_slice(reader->chosen, text, size, last);
-        return;
+    /* The delimiters take turns by lines, so that the earliest header wins. */
+    while (!reader->chosen && !has_failed(reader)) {
+        size_t length = line_length(text, size);
+        bool ends = last && length == size;
+        for (size_t i = 0; i < DELIMITER_COUNT && !reader->chosen; i++)
+            parse_slice(&reader->readings[i], text, length, ends);
+        reader->title_size += length;
+        if (!reader->chosen && (ends || reader->title_size >= TABLE_LONGEST_TITLE))
+            reader->error = reader->no_header;
+        if (length == size)
+            return;
+        text += length;
+        size -= length;
     }
-    for (size_t i = 0; i < DELIMITER_COUNT && !reader->chosen; i++)
-        parse_slice(&reader->readings[i], text, size, last);
-    reader->title_size += size;
-    if (!reader->chosen && (last || reader->title_size >= TABLE_LONGEST_TITLE))
-        reader->error = reader->no_header;
+    if (reader->chosen)
+        parse_slice(reader->chosen, text, size, last);
 }
 
 table_reader *table_reader_create(const table_column *columns, size_t column_count)
