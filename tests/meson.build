@@ -17,6 +17,8 @@ subdir('channel')
 subdir('picking')
 subdir('step')
 subdir('recording')
+subdir('limits')
+subdir('fuzz')
 
 test_dependencies = [stillframe_static_dep, cmocka, xxhash, dependency('threads')]
 test_support = static_library('test_support', support,

@@ -1,18 +1,9 @@
 /* A libFuzzer target for the reader, in front of its checksums and behind them. Seed it with the
  * golden folder. */
+#include "tests/fuzz/fuzz.h"
 #include "tests/recording/seal.h"
 
 #include <stillframe/stillframe.h>
-
-#include <stdlib.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static void require(bool holds)
-{
-    if (!holds)
-        abort();
-}
 
 /* The index must agree with the linear scan on whatever loads. */
 static void question(const still_snapshot *frame)

@@ -1,0 +1,1 @@
+suites += {'limits': files('limits.c')}
