@@ -44,6 +44,8 @@ else
 endif
 add_project_arguments(exact_args, language: 'c')
 library_args += '-DSTILL_BUILDING'
+# gcc pairs up the fields of our vectors, and then stalls on reading back what it stored.
+library_args += cc.get_supported_arguments('-fno-tree-slp-vectorize')
 
 isa_flags = {'scalar': []}
 if is_x86
@@ -64,6 +66,11 @@ subdir('snapshot')
 kernel_args = {}
 objects = []
 foreach isa, flags : isa_flags
+  if isa != 'avx2' and 'avx2' in isa_flags and get_option('b_sanitize') != 'none'
+    # These would take minutes to compile, and the AVX2 copy checks the scopes of the same source.
+    flags += ['-DSTILL_INLINE_FREELY']
+    flags += cc.get_supported_arguments('-fno-sanitize-address-use-after-scope')
+  endif
   kernel_args += {
     isa: library_args + flags + ['-DSTILL_ISA=' + isa, '-DSTILL_ISA_' + isa.to_upper()],
   }

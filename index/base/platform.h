@@ -23,7 +23,7 @@
 
 /* Not forced in unoptimised builds, which give every inlined copy its own stack, nor in the scalar
  * kernels, which would take minutes to compile. */
-#if defined(__OPTIMIZE__) && !defined(STILL_ISA_SCALAR)
+#if defined(__OPTIMIZE__) && !defined(STILL_ISA_SCALAR) && !defined(STILL_INLINE_FREELY)
 #define STILL_INLINE static inline __attribute__((always_inline))
 #else
 #define STILL_INLINE static inline
