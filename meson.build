@@ -87,12 +87,20 @@ version_parts = meson.project_version().split('.')
 interface_version = version_parts[0] + '.' + version_parts[1]
 installs_library = not get_option('wheel')
 
-libraries = both_libraries('stillframe', sources,
-  objects: objects,
+# Compiled apart, or pkg-config would make hosts require xxHash, which is already compiled in.
+objects += static_library('common', sources,
   c_args: library_args,
   include_directories: private_include,
-  dependencies: [libm, xxhash],
+  dependencies: xxhash,
   gnu_symbol_visibility: 'hidden',
+  pic: true,
+).extract_all_objects(recursive: false)
+
+libraries = both_libraries('stillframe',
+  objects: objects,
+  link_language: 'c',
+  include_directories: public_include,
+  dependencies: libm,
   version: meson.project_version(),
   soversion: interface_version,
   install: installs_library,
@@ -113,10 +121,7 @@ stillframe_dep = kinds[0][1]
 
 if installs_library
   install_subdir('include/stillframe', install_dir: get_option('includedir'))
-  # Given the target, Meson would make hosts require xxHash, which is already compiled in.
-  import('pkgconfig').generate(name: 'stillframe',
-    libraries: ['-L${libdir}', '-lstillframe'],
-    libraries_private: libm,
+  import('pkgconfig').generate(libraries,
     description: 'Frozen snapshots of a world of bodies, with lock-free ray and overlap queries')
   subdir('tools/cmake')
 endif
