@@ -65,7 +65,8 @@ static still_ray scattered_ray(const random_scene *in, rng *r, size_t kind)
     float size = in->desc.size;
     still_ray ray = {.origin = random_scene_pose(in, r).position, .reach = INFINITY};
     ray.origin = vec3_add(ray.origin, random_in_cube(r, -2 * size, 2 * size));
-    ray.direction = vec3_scale(random_direction(r), random_between(r, 0.1f, 9));
+    float length = random_between(r, 0.1f, 9); /* apart: arguments have no order of evaluation */
+    ray.direction = vec3_scale(random_direction(r), length);
     dvec3 tangent;
     still_vec3 aim = delicate_point(random_piece(in, r), r, &tangent);
     if (kind == 0) {

@@ -279,6 +279,19 @@ static void a_bad_ray_finds_nothing_and_its_cause_is_named(void **state)
                        "executor");
 }
 
+static void a_bad_ray_changes_no_bit_of_its_neighbours_hits(void **state)
+{
+    stage *s = *state;
+    add_slab(s, 0, 1, false);
+    still_ray rays[8];
+    still_hit hits[8];
+    for (size_t i = 0; i < 8; i++)
+        rays[i] = ray_from(0, -0.1f, 0, i == 3 ? NAN : 0, -1, 0x1p-149f);
+    assert_status(still_raycast_batch(stage_capture(s), rays, 8, NULL, hits),
+                  STILL_INVALID_ARGUMENT);
+    assert_memory_equal(&hits[2], &hits[0], sizeof *hits);
+}
+
 static void a_bad_line_is_not_visible_and_its_cause_is_named(void **state)
 {
     stage *s = *state;
@@ -343,6 +356,7 @@ int main(void)
         stage_test(statistics_tell_the_path_that_a_ray_took),
         stage_test(a_bad_ray_finds_nothing_and_its_cause_is_named),
         stage_test(a_bad_line_is_not_visible_and_its_cause_is_named),
+        stage_test(a_bad_ray_changes_no_bit_of_its_neighbours_hits),
         stage_test(null_pointers_are_refused_and_outputs_emptied),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

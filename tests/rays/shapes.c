@@ -208,6 +208,32 @@ static void shapes_of_no_size_are_hit_head_on(void **state)
     }
 }
 
+static void a_nearly_flat_cone_is_hit_only_within_its_radius(void **state)
+{
+    stage *s = *state;
+    rng r = {21};
+    for (int exponent = -10; exponent >= -140; exponent -= 10) {
+        still_pose pose = random_pose(&r, 2);
+        still_body cone = stage_add_posed(s, still_cone(1, ldexpf(1, exponent)), pose);
+        for (int i = 0; i < 8; i++) {
+            float across = i % 2 ? 0.6f : 0.85f; /* within the cone's box either way */
+            still_ray ray = {.origin = pose_apply(pose, (still_vec3){(float)i, 8, -3}),
+                             .reach = 99};
+            ray.direction = vec3_sub(pose_apply(pose, (still_vec3){across, 0, across}), ray.origin);
+            assert_int_equal(stage_cast(s, ray, NULL).found, i % 2);
+        }
+        assert_ok(still_world_remove(s->world, cone));
+    }
+}
+
+static void a_needle_too_thin_for_a_normal_faces_the_ray(void **state)
+{
+    stage *s = *state;
+    still_vec3 corners[] = {{6e9f, 4e9f, 5e9f}, {0, 0, 0}, {3e-10f, -2e-10f, 0}};
+    stage_add(s, still_instance(make_mesh(corners, 3, (const uint32_t[]){0, 1, 2}, 1)), 0, 0, 0);
+    assert_hit(stage_cast(s, ray_from(0, 0, 1e-9f, 0, 0, -1), NULL), 1e-9f, (still_vec3){0, 0, 1});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +250,8 @@ int main(void)
         stage_test(an_offset_moves_the_shape_and_is_no_part),
         stage_test(every_solid_holds_a_start_in_it_or_on_it),
         stage_test(shapes_of_no_size_are_hit_head_on),
+        stage_test(a_nearly_flat_cone_is_hit_only_within_its_radius),
+        stage_test(a_needle_too_thin_for_a_normal_faces_the_ray),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,6 +36,12 @@ static float moderate(still_vec3 *direction)
         direction->x = 1;
         return 0;
     }
+    /* One that the kernels would take as it is must keep its bits, denormal ones too. The sum is in
+     * their order. */
+    still_vec3 squares = vec3_mul(*direction, *direction);
+    float squared = (squares.x + squares.z) + squares.y;
+    if (squared >= LEAST_MODERATE_SQUARE && squared <= 1 / LEAST_MODERATE_SQUARE)
+        return 1;
     int exponent;
     (void)frexpf(vec3_max_abs(*direction), &exponent);
     *direction = (still_vec3){ldexpf(direction->x, -exponent), ldexpf(direction->y, -exponent),

@@ -158,8 +158,11 @@ STILL_INLINE void report_surface(const search *s, probe *p, probe_goal goal, con
 {
     still_hit spare;
     still_hit *hit = draft_for(p, goal, crossing->distance, &spare);
-    describe(hit, s, p, found, crossing->distance,
-             quad_mul(world_front, quad_splat(crossing->facing)));
+    quad normal = quad_mul(world_front, quad_splat(crossing->facing));
+    /* A needle 1e16 times as long as it is wide has no normal, even in doubles. */
+    if (STILL_UNLIKELY(quad_bits(quad_equal(world_front, quad_splat(0))) == 0xf))
+        normal = quad_sub(quad_splat(0), quad_load(p->unit));
+    describe(hit, s, p, found, crossing->distance, normal);
     hit->started_inside = false;
     hit->back_face = float_bits(crossing->facing) >> 31;
     hit->u = crossing->u;

@@ -23,7 +23,10 @@ double still_ray_enter_lathed(const exact_ray *ray, const placed_shape *placed, 
     dvec3 direction = ray->direction;
     double base = placed->size.x;
     double half_height = placed->size.y;
-    double taper = placed->kind == STILL_SHAPE_CONE && half_height > 0 ? base / 2 / half_height : 0;
+    /* A cone too flat for floats to tell from a disc is one: its taper would magnify the rounding
+     * of y into a wild radius. */
+    bool tapers = placed->kind == STILL_SHAPE_CONE && half_height > base * 0x1p-24;
+    double taper = tapers ? base / 2 / half_height : 0;
 
     /* From the edge of the local box, the squares below are no larger than the shape's own. */
     stretch between_caps =
