@@ -22,6 +22,9 @@ typedef struct _stati64 file_facts;
 #define file_seek _lseeki64
 #define file_write _write
 #define file_close _close
+#ifndef S_ISREG /* MinGW has it, and MSVC does not */
+#define S_ISREG(mode) ((_S_IFMT & (mode)) == _S_IFREG)
+#endif
 
 static int file_open(const char *path, int flags)
 {
