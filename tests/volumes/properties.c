@@ -31,31 +31,34 @@ typedef struct trial {
          piece != (shapes).pieces + (shapes).piece_count; piece++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+static void run_round(size_t round, uint32_t kinds, void (*check)(trial *t))
+{
+    struct scale scale = scales[round % (sizeof scales / sizeof *scales)];
+    float larger = float_max(scale.body, scale.query);
+    trial t = {.random = {round + 1000}, .tolerance = 2e-6 * larger + 4e-7 * scale.away};
+    random_scene_create(&t.scene,
+                        (random_scene_desc){.seed = round,
+                                            .body_count = BODIES,
+                                            .centre = {0.6f * scale.away, 0, -0.8f * scale.away},
+                                            .spread = 1.4f * larger,
+                                            .size = scale.body,
+                                            .has_level = round % 2});
+    for (int i = 0; i < QUERIES; i++) {
+        t.pose = random_scene_pose(&t.scene, &t.random);
+        t.shape = random_shape(&t.random, &t.own, kinds, KINDS_SOLID, scale.query, t.pose);
+        check(&t);
+        plain_shapes_free(&t.own);
+    }
+    random_scene_destroy(&t.scene);
+}
+
 /* STILL_TEST_ROUNDS repeats each property with more seeds. */
 static void run_trials(uint32_t kinds, void (*check)(trial *t))
 {
     const char *asked = getenv("STILL_TEST_ROUNDS");
-    size_t scale_count = sizeof scales / sizeof *scales;
-    size_t rounds = (asked ? strtoul(asked, NULL, 10) : 3) * scale_count;
-    for (size_t round = 0; round < rounds; round++) {
-        struct scale scale = scales[round % scale_count];
-        float larger = float_max(scale.body, scale.query);
-        trial t = {.random = {round + 1000}, .tolerance = 2e-6 * larger + 4e-7 * scale.away};
-        random_scene_create(
-            &t.scene, (random_scene_desc){.seed = round,
-                                          .body_count = BODIES,
-                                          .centre = {0.6f * scale.away, 0, -0.8f * scale.away},
-                                          .spread = 1.4f * larger,
-                                          .size = scale.body,
-                                          .has_level = round % 2});
-        for (int i = 0; i < QUERIES; i++) {
-            t.pose = random_scene_pose(&t.scene, &t.random);
-            t.shape = random_shape(&t.random, &t.own, kinds, KINDS_SOLID, scale.query, t.pose);
-            check(&t);
-            plain_shapes_free(&t.own);
-        }
-        random_scene_destroy(&t.scene);
-    }
+    size_t rounds = (asked ? strtoul(asked, NULL, 10) : 3) * (sizeof scales / sizeof *scales);
+    for (size_t round = 0; round < rounds; round++)
+        run_round(round, kinds, check);
 }
 
 static oracle_gap gap_between(const trial *t, oracle_shape a, const plain_piece *b, double enough)
@@ -250,6 +253,22 @@ static void sweeps_agree_with_the_oracle(void **state)
     run_trials(KINDS_CONVEX, check_sweep);
 }
 
+/* In these scenes a sweep ends on a simplex with two corners that differ only by rounding. */
+static void sweep_onto_the_side_of_a_cone_gives_a_point_on_both_shapes(void **state)
+{
+    (void)state;
+    run_round(404, KINDS_CONVEX, check_sweep);
+    run_round(1172, KINDS_CONVEX, check_sweep);
+}
+
+/* In this one a capsule's last step takes it to another edge of a hull, at almost the same angle.
+ */
+static void rounded_sweep_gives_a_normal_that_parts_the_shapes(void **state)
+{
+    (void)state;
+    run_round(780, KINDS_CONVEX, check_sweep);
+}
+
 static void check_nearest(trial *t)
 {
     plain_piece point = oracle_point(t->pose.position);
@@ -371,6 +390,8 @@ int main(void)
         cmocka_unit_test(overlaps_agree_with_the_oracle),
         cmocka_unit_test(bounds_hold_every_body_and_fit_the_convex_ones),
         cmocka_unit_test(sweeps_agree_with_the_oracle),
+        cmocka_unit_test(sweep_onto_the_side_of_a_cone_gives_a_point_on_both_shapes),
+        cmocka_unit_test(rounded_sweep_gives_a_normal_that_parts_the_shapes),
         cmocka_unit_test(nearest_points_agree_with_the_oracle),
         cmocka_unit_test(depths_are_the_shortest_way_out),
         cmocka_unit_test(insides_agree_with_the_oracle),

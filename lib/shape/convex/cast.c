@@ -82,9 +82,8 @@ static bool cast_by_supports(convex_pair *pair, dvec3 direction, double limit,
         closing = travelled > 0 ? -dvec3_dot(normal, direction) : 1;
         bool has_landed = length - pair->radius <= landing_gap(pair, closing);
         /* A rounded pair's normal comes from the simplex, which needs a plane's word for it. */
-        bool is_unconfirmed =
-            is_round && moves && dvec3_dot(axis, v.point) < length * (1 - 0x1p-30);
-        if (has_landed ? !is_unconfirmed : !moves && !is_guess && length >= before)
+        bool is_confirmed = !is_round || dvec3_dot(axis, v.point) >= length * (1 - 0x1p-44);
+        if ((has_landed && is_confirmed) || (!moves && !is_guess && length >= before))
             break;
         /* Aim at where the simplex's rounded corner or edge would be hit. */
         is_guess =

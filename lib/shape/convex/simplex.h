@@ -120,11 +120,26 @@ STILL_INLINE simplex_nearest simplex_solve(const simplex *s)
     return tetrahedron_nearest(s->points);
 }
 
+/* The vertices of a triangle that can be weighed. Rounding costs the weights of a sliver more than
+ * its width costs its longest edge. */
+static inline uint32_t weighable_vertices(const dvec3 *points, uint32_t used)
+{
+    uint32_t i = lowest_bit(used), j = lowest_bit(used & (used - 1)), k = highest_bit(used);
+    dvec3 ij = dvec3_sub(points[j], points[i]), jk = dvec3_sub(points[k], points[j]);
+    dvec3 ki = dvec3_sub(points[i], points[k]), normal = dvec3_cross(ki, ij);
+    double facing_i = dvec3_dot(jk, jk), facing_j = dvec3_dot(ki, ki);
+    double longest = double_max(double_max(facing_i, facing_j), dvec3_dot(ij, ij));
+    if (dvec3_dot(normal, normal) > 0x1p-54 * longest * longest)
+        return used;
+    return used ^ 1u << (longest == facing_i ? i : longest == facing_j ? j : k);
+}
+
 /* The point of the second core behind the nearest point of a simplex that needs every vertex. */
 static inline dvec3 simplex_witness(const simplex *s)
 {
-    uint32_t count = count_bits(s->used), i = lowest_bit(s->used), k = highest_bit(s->used);
     const dvec3 *p = s->points;
+    uint32_t used = count_bits(s->used) == 3 ? weighable_vertices(p, s->used) : s->used;
+    uint32_t count = count_bits(used), i = lowest_bit(used), k = highest_bit(used);
     double weights[4] = {0}, total;
     if (count == 1)
         return s->on_b[i];
@@ -132,7 +147,7 @@ static inline dvec3 simplex_witness(const simplex *s)
         weights[i] = dvec3_dot(p[k], dvec3_sub(p[k], p[i]));
         weights[k] = dvec3_dot(p[i], dvec3_sub(p[i], p[k]));
     } else if (count == 3) {
-        uint32_t j = lowest_bit(s->used & (s->used - 1));
+        uint32_t j = lowest_bit(used & (used - 1));
         dvec3 normal, three = triangle_weights(p[i], p[j], p[k], &normal);
         weights[i] = three.x, weights[j] = three.y, weights[k] = three.z;
     } else {
@@ -140,7 +155,7 @@ static inline dvec3 simplex_witness(const simplex *s)
     }
     dvec3 sum = {0, 0, 0};
     total = 0;
-    for (uint32_t left = s->used; left; left &= left - 1) {
+    for (uint32_t left = used; left; left &= left - 1) {
         sum = dvec3_add_scaled(sum, s->on_b[lowest_bit(left)], fabs(weights[lowest_bit(left)]));
         total += fabs(weights[lowest_bit(left)]);
     }
