@@ -35,8 +35,9 @@ static void test_piece(probe *p, const body_piece *piece)
     depth_probe *self = (depth_probe *)p;
     const leader *best = &self->ranking.best;
     convex_contact contact;
+    double limit = best->found ? double_min(best->distance * (1 - 0x1p-23) + 0x1p-149, 0) : 0;
     if (probe_skips_face(p, self->ranking.request->search, piece) ||
-        !STILL_ISA_NAME(still_convex_separation)(p->shape, &piece->shape, 0, &contact) ||
+        !STILL_ISA_NAME(still_convex_separation)(p->shape, &piece->shape, limit, &contact) ||
         !would_lead(best, piece, (float)contact.distance))
         return;
     ranking_offer(&self->ranking, piece, &contact);

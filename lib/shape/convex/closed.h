@@ -110,7 +110,7 @@ STILL_INLINE bool has_point_gap(const convex *piece)
     if (piece->core <= CORE_TRIANGLE)
         return piece->core != CORE_BOX || !piece->skewed;
     const dvec3 *axis = piece->frame.axis;
-    return (piece->core == CORE_CYLINDER || piece->core == CORE_CONE) && !piece->skewed &&
+    return has_rim(piece) && !piece->skewed &&
            dvec3_dot(axis[0], axis[0]) * dvec3_dot(axis[1], axis[1]) > 0;
 }
 

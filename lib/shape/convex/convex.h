@@ -101,10 +101,11 @@ STILL_ISA_DECLARE(convex_support_function, still_convex_support);
 typedef bool convex_touch_function(const convex *a, const convex *b);
 STILL_ISA_DECLARE(convex_touch_function, still_convex_touch);
 
-/* False if the gap exceeds `limit`, which is not negative and never changes the contact.
+/* False if the gap exceeds `limit`, which never changes the contact.
  *
  * still_convex_distance gives 0 for pieces that touch or overlap, and then only a point that they
- * share. still_convex_separation goes on to find the depth and the shortest way out. */
+ * share. still_convex_separation goes on to find the depth and the shortest way out; only its
+ * limit may be negative, to ask for at least that depth. */
 typedef bool convex_gap_function(const convex *a, const convex *b, double limit,
                                  convex_contact *contact);
 STILL_ISA_DECLARE(convex_gap_function, still_convex_distance);

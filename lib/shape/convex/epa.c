@@ -5,28 +5,34 @@
  * even where a curved core fills the polytope before it has settled. */
 #include "lib/shape/convex/pair.h"
 
+#include <string.h>
+
 enum {
     MOST_VERTICES = 48,
     MOST_FACES = 2 * MOST_VERTICES - 4,
+    FACE_MASK = 127,
 };
 
 typedef struct polytope_face {
     dvec3 normal; /* outward, of unit length */
     double height;
+    int64_t key; /* sorts as the height does, with the face's place under FACE_MASK */
     uint8_t corners[3];
 } polytope_face;
 
 typedef struct polytope {
     const convex_pair *pair;
     uint32_t vertex_count, face_count;
-    dvec3 way_out; /* the normal of the lowest support plane so far */
-    double depth;  /* its height */
+    dvec3 way_out;                      /* the normal of the lowest support plane so far */
+    double depth;                       /* its height */
+    int64_t lowest;                     /* the least key of a face */
+    uint64_t seen_edges[MOST_VERTICES]; /* scratch, left clear: bit j of [i] is from i to j */
     dvec3 points[MOST_VERTICES], on_b[MOST_VERTICES];
     polytope_face faces[MOST_FACES];
 } polytope;
 
 /* Writes the support point along a unit vector after the last vertex, and gives its height. */
-static double probe(polytope *p, dvec3 direction)
+STILL_INLINE double probe(polytope *p, dvec3 direction)
 {
     uint32_t next = p->vertex_count;
     p->points[next] = pair_lowest(p->pair, dvec3_negate(direction), &p->on_b[next]);
@@ -57,8 +63,8 @@ static bool grow_to_tetrahedron(polytope *p)
 {
     while (p->vertex_count < 4) {
         dvec3 direction = direction_off_span(p);
-        probe(p, dvec3_negate(direction));
-        probe(p, direction);
+        for (int side = -1; side <= 1; side += 2)
+            probe(p, dvec3_scale(direction, side));
         if (p->depth <= 2 * p->pair->slack)
             return false;
         p->vertex_count++;
@@ -66,15 +72,20 @@ static bool grow_to_tetrahedron(polytope *p)
     return true;
 }
 
-static bool add_face(polytope *p, uint8_t a, uint8_t b, uint8_t c)
+STILL_INLINE bool set_face(polytope *p, uint32_t place, uint8_t a, uint8_t b, uint8_t c)
 {
     dvec3 normal =
         dvec3_cross(dvec3_sub(p->points[b], p->points[a]), dvec3_sub(p->points[c], p->points[a]));
     double squared = dvec3_dot(normal, normal);
-    if (squared < DBL_MIN || p->face_count == MOST_FACES)
+    if (squared < DBL_MIN || place >= MOST_FACES)
         return false;
-    normal = dvec3_scale(normal, 1 / sqrt(squared));
-    p->faces[p->face_count++] = (polytope_face){normal, dvec3_dot(normal, p->points[a]), {a, b, c}};
+    double inverse = 1 / sqrt(squared), height = dvec3_dot(normal, p->points[a]) * inverse;
+    int64_t key;
+    memcpy(&key, &height, sizeof key);
+    key = (key & ~(int64_t)FACE_MASK) | place;
+    p->faces[place] = (polytope_face){dvec3_scale(normal, inverse), height, key, {a, b, c}};
+    p->lowest = key < p->lowest ? key : p->lowest;
+    p->face_count += place == p->face_count;
     return true;
 }
 
@@ -83,56 +94,81 @@ static bool add_first_faces(polytope *p)
     double weights[4], volume;
     tetrahedron_weights(p->points, weights, &volume);
     uint8_t a = volume > 0 ? 0 : 1, b = 1 - a;
-    return volume != 0 && add_face(p, a, b, 2) && add_face(p, b, a, 3) && add_face(p, 2, b, 3) &&
-           add_face(p, a, 2, 3);
+    const uint8_t faces[4][3] = {{a, b, 2}, {b, a, 3}, {2, b, 3}, {a, 2, 3}};
+    memset(p->seen_edges, 0, 4 * sizeof *p->seen_edges);
+    p->lowest = INT64_MAX;
+    bool whole = volume != 0;
+    for (uint32_t i = 0; whole && i < 4; i++)
+        whole = set_face(p, i, faces[i][0], faces[i][1], faces[i][2]);
+    return whole;
 }
 
-/* The edges that the faces removed so far leave open. */
-typedef struct horizon {
-    uint32_t count;
-    uint16_t edges[3 * MOST_FACES]; /* from << 8 | to */
-} horizon;
-
-static void horizon_toggle(horizon *open, uint32_t from, uint32_t to)
+/* Lists the faces that a point sees, and finds the lowest of the others. Neither this nor the
+ * horizon branches on a face, which no processor could predict. */
+STILL_INLINE uint32_t find_seen_faces(polytope *p, dvec3 point, uint8_t seen[MOST_FACES])
 {
-    for (uint32_t i = 0; i < open->count; i++) {
-        if (open->edges[i] == (to << 8 | from)) {
-            open->edges[i] = open->edges[--open->count];
-            return;
+    double flat = 0x1p-44 * (p->pair->a->extent + p->pair->b->extent);
+    int64_t lowest = INT64_MAX;
+    uint32_t count = 0;
+    for (uint32_t i = 0, face_count = p->face_count; i < face_count; i++) {
+        const polytope_face *face = &p->faces[i];
+        uint32_t sees = dvec3_dot(face->normal, point) - face->height > flat;
+        int64_t key = sees ? INT64_MAX : face->key;
+        lowest = key < lowest ? key : lowest;
+        seen[count] = (uint8_t)i;
+        count += sees;
+    }
+    p->lowest = lowest;
+    return count;
+}
+
+/* The edges that only one of the seen faces has, each as from << 8 | to. */
+STILL_INLINE uint32_t find_horizon(polytope *p, const uint8_t *seen, uint32_t seen_count,
+                                   uint16_t horizon[3 * MOST_FACES])
+{
+    for (uint32_t i = 0; i < seen_count; i++) {
+        const uint8_t *corners = p->faces[seen[i]].corners;
+        for (int k = 0; k < 3; k++)
+            p->seen_edges[corners[k]] |= (uint64_t)1 << corners[(k + 1) % 3];
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < seen_count; i++) {
+        const uint8_t *corners = p->faces[seen[i]].corners;
+        for (int k = 0; k < 3; k++) {
+            uint32_t from = corners[k], to = corners[(k + 1) % 3];
+            horizon[count] = (uint16_t)(from << 8 | to);
+            count += (uint32_t)(~p->seen_edges[to] >> from & 1);
         }
     }
-    open->edges[open->count++] = (uint16_t)(from << 8 | to);
+    return count;
 }
 
 /* Takes in the point that was last probed. False if rounding has broken the polytope. */
 static bool add_vertex(polytope *p)
 {
-    uint8_t vertex = (uint8_t)p->vertex_count++;
-    horizon open;
-    open.count = 0;
-    double flat = 0x1p-44 * (p->pair->a->extent + p->pair->b->extent);
-    for (uint32_t i = p->face_count; i-- > 0;) {
-        const polytope_face *face = &p->faces[i];
-        if (dvec3_dot(face->normal, p->points[vertex]) - face->height <= flat)
-            continue;
-        for (int k = 0; k < 3; k++)
-            horizon_toggle(&open, face->corners[k], face->corners[(k + 1) % 3]);
-        p->faces[i] = p->faces[--p->face_count];
+    uint8_t vertex = (uint8_t)p->vertex_count++, seen[MOST_FACES];
+    uint16_t horizon[3 * MOST_FACES];
+    uint32_t seen_count = find_seen_faces(p, p->points[vertex], seen);
+    uint32_t edge_count = find_horizon(p, seen, seen_count, horizon);
+    bool whole = edge_count > 0;
+    p->seen_edges[vertex] = 0;
+    for (uint32_t i = 0; i < edge_count; i++) {
+        uint8_t from = (uint8_t)(horizon[i] >> 8), to = (uint8_t)horizon[i];
+        /* A vertex that is off the horizon is gone, so its bits may stay. */
+        p->seen_edges[from] = 0;
+        whole &= set_face(p, i < seen_count ? seen[i] : p->face_count, from, to, vertex);
     }
-    bool whole = open.count > 0;
-    for (uint32_t i = 0; i < open.count; i++)
-        whole &= add_face(p, (uint8_t)(open.edges[i] >> 8), (uint8_t)open.edges[i], vertex);
+    for (uint32_t i = edge_count; i < seen_count; i++)
+        p->faces[seen[i]] = (polytope_face){.height = INFINITY, .key = INT64_MAX};
     return whole;
 }
 
-static bool grow(polytope *p, dvec3 *doubt)
+static bool grow(polytope *p, double least_depth, dvec3 *doubt)
 {
     do {
-        const polytope_face *lowest = p->faces;
-        for (uint32_t i = 1; i < p->face_count; i++)
-            lowest = p->faces[i].height < lowest->height ? &p->faces[i] : lowest;
+        const polytope_face *lowest = &p->faces[p->lowest & FACE_MASK];
         probe(p, lowest->normal);
-        if (p->depth - lowest->height <= p->pair->slack)
+        if (p->depth - lowest->height <= p->pair->slack || p->depth < least_depth)
             return true;
         *doubt = dvec3_negate(lowest->normal);
     } while (p->vertex_count + 1 < MOST_VERTICES && add_vertex(p));
@@ -167,7 +203,7 @@ static dvec3 find_witness(const polytope *p, const simplex *start)
 }
 
 bool STILL_ISA_NAME(still_convex_expand)(const convex_pair *pair, const simplex *start,
-                                         convex_contact *contact, dvec3 *doubt)
+                                         double least_depth, convex_contact *contact, dvec3 *doubt)
 {
     polytope p;
     p.pair = pair;
@@ -179,7 +215,8 @@ bool STILL_ISA_NAME(still_convex_expand)(const convex_pair *pair, const simplex 
         p.on_b[p.vertex_count++] = start->on_b[lowest_bit(left)];
     }
     *doubt = (dvec3){0, 1, 0};
-    bool settled = !grow_to_tetrahedron(&p) || (add_first_faces(&p) && grow(&p, doubt));
+    bool settled = !grow_to_tetrahedron(&p) ||
+                   (add_first_faces(&p) && grow(&p, least_depth - pair->radius, doubt));
     if (p.depth == INFINITY)
         probe(&p, (dvec3){0, 1, 0});
     p.depth = double_max(p.depth, 0);

@@ -161,20 +161,53 @@ static bool free_point(const convex_pair *pair, convex_contact *contact)
     return true;
 }
 
+/* The best of a few likely ways out: across a triangle, and through the face of the first core
+ * that is nearest the second's origin. Gives a depth that the true one does not exceed. */
+static double guess_way_out(const convex_pair *pair, dvec3 *way_out)
+{
+    dvec3 guesses[2], on_b;
+    double depth, least = INFINITY;
+    if (!STILL_ISA_NAME(still_convex_point_depth)(pair->a, dvec3_negate(pair->offset), &depth,
+                                                  guesses))
+        guesses[0] = dvec3_unit_or(dvec3_negate(pair->offset), ANY_DIRECTION);
+    *way_out = guesses[0] = dvec3_negate(guesses[0]);
+    int count = 1;
+    if (pair->b->core == CORE_TRIANGLE) {
+        const dvec3 *axis = pair->b->frame.axis;
+        dvec3 normal = dvec3_unit_or(dvec3_cross(axis[1], axis[2]), ANY_DIRECTION);
+        guesses[count++] = dvec3_scale(normal, copysign(1, dvec3_dot(normal, pair->offset)));
+    }
+    for (int i = 0; i < count; i++) {
+        depth = pair->radius - dvec3_dot(pair_lowest(pair, guesses[i], &on_b), guesses[i]);
+        if (depth < least) {
+            least = depth;
+            *way_out = guesses[i];
+        }
+    }
+    return least;
+}
+
+/* No depth that this gives exceeds a way out that it knows of by more than the slack of each round
+ * of shortening. So stopping at one that is too short for `limit` changes no answer. */
 static bool separate(const convex_pair *pair, double limit, convex_contact *contact)
 {
+    double least_depth = -limit - 64 * pair->slack;
+    dvec3 guess, doubt;
     gjk_state state;
-    if (!measure(pair, limit, &state, contact))
+    if ((least_depth > 0 && guess_way_out(pair, &guess) < least_depth) ||
+        !measure(pair, double_max(limit, 0), &state, contact))
         return false;
-    if (state.apart || state.nearest.squared > 4 * pair->slack * pair->slack ||
-        free_point(pair, contact))
-        return true;
-    dvec3 doubt;
-    if (!STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, contact, &doubt)) {
+    bool is_settled =
+        state.apart || state.nearest.squared > 4 * pair->slack * pair->slack ||
+        free_point(pair, contact) ||
+        STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, least_depth, contact, &doubt);
+    if (!is_settled) {
         shorten_way_out(pair, contact->normal, contact);
         shorten_way_out(pair, doubt, contact);
+        if (guess_way_out(pair, &guess) < -contact->distance - pair->slack)
+            shorten_way_out(pair, guess, contact);
     }
-    return true;
+    return contact->distance <= limit;
 }
 
 bool STILL_ISA_NAME(still_convex_separation)(const convex *a, const convex *b, double limit,

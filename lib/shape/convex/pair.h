@@ -63,9 +63,10 @@ STILL_ISA_DECLARE(cast_pair_function, still_convex_cast_pair);
 
 /* From a simplex that holds the origin, to the nearest point of the difference's boundary: how
  * deep the cores overlap. False if it gave up, with a way out that may not be the shortest, and in
- * `doubt` the direction that it was still looking into. */
-typedef bool expand_function(const convex_pair *pair, const simplex *start, convex_contact *contact,
-                             dvec3 *doubt);
+ * `doubt` the direction that it was still looking into. Any way out that is shorter than
+ * `least_depth` ends the search. */
+typedef bool expand_function(const convex_pair *pair, const simplex *start, double least_depth,
+                             convex_contact *contact, dvec3 *doubt);
 STILL_ISA_DECLARE(expand_function, still_convex_expand);
 
 #endif

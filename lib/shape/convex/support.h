@@ -75,6 +75,24 @@ STILL_INLINE dvec3 triangle_support(const affine *frame, dvec3 direction)
     return frame->axis[(size_t)(double_max(second, third) > 0) << (third > second)];
 }
 
+STILL_INLINE bool has_rim(const convex *piece)
+{
+    return piece->core == CORE_CYLINDER || piece->core == CORE_CONE;
+}
+
+/* Which end wins is too even a bet for a branch. */
+STILL_INLINE dvec3 rim_support(const convex *piece, dvec3 direction)
+{
+    const dvec3 *axis = piece->frame.axis;
+    dvec3 local = affine_pull_back(&piece->frame, direction);
+    double across = sqrt(local.x * local.x + local.z * local.z + DBL_MIN);
+    double taper = piece->core == CORE_CONE ? 0.5 : 0;
+    double end = copysign(1, local.y - taper * across);
+    dvec3 outwards = dvec3_add_scaled(dvec3_scale(axis[0], local.x), axis[2], local.z);
+    return dvec3_add_scaled(dvec3_scale(axis[1], end), outwards,
+                            (1 - taper - taper * end) / across);
+}
+
 /* Of the cores that are rare enough to be called. */
 typedef dvec3 rare_support_function(const convex *piece, dvec3 direction);
 STILL_ISA_DECLARE(rare_support_function, still_convex_rare_support);
@@ -91,6 +109,8 @@ STILL_INLINE dvec3 core_support(const convex *piece, dvec3 direction)
         return triangle_support(frame, direction);
     if (piece->core == CORE_HULL)
         return affine_vector(frame, hull_support(piece->hull, affine_pull_back(frame, direction)));
+    if (has_rim(piece))
+        return rim_support(piece, direction);
     if (piece->core != CORE_BOX)
         return STILL_ISA_NAME(still_convex_rare_support)(piece, direction);
     dvec3 local = affine_pull_back(frame, direction);
