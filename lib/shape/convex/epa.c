@@ -5,30 +5,33 @@
  * even where a curved core fills the polytope before it has settled. */
 #include "lib/shape/convex/pair.h"
 
-#include <string.h>
-
 enum {
     MOST_VERTICES = 48,
     MOST_FACES = 2 * MOST_VERTICES - 4,
-    FACE_MASK = 127,
+    FACE_BLOCKS = (MOST_FACES + LANE_COUNT - 1) / LANE_COUNT,
 };
 
 typedef struct polytope_face {
     dvec3 normal; /* outward, of unit length */
     double height;
-    int64_t key; /* sorts as the height does, with the face's place under FACE_MASK */
     uint8_t corners[3];
 } polytope_face;
+
+/* The planes of eight faces, rounded, which narrow each search to a few. */
+typedef struct face_block {
+    float normal[3][LANE_COUNT];
+    float height[LANE_COUNT]; /* infinite where there is no face */
+} face_block;
 
 typedef struct polytope {
     const convex_pair *pair;
     uint32_t vertex_count, face_count;
     dvec3 way_out;                      /* the normal of the lowest support plane so far */
     double depth;                       /* its height */
-    int64_t lowest;                     /* the least key of a face */
     uint64_t seen_edges[MOST_VERTICES]; /* scratch, left clear: bit j of [i] is from i to j */
     dvec3 points[MOST_VERTICES], on_b[MOST_VERTICES];
     polytope_face faces[MOST_FACES];
+    face_block blocks[FACE_BLOCKS];
 } polytope;
 
 /* Writes the support point along a unit vector after the last vertex, and gives its height. */
@@ -80,11 +83,12 @@ STILL_INLINE bool set_face(polytope *p, uint32_t place, uint8_t a, uint8_t b, ui
     if (squared < DBL_MIN || place >= MOST_FACES)
         return false;
     double inverse = 1 / sqrt(squared), height = dvec3_dot(normal, p->points[a]) * inverse;
-    int64_t key;
-    memcpy(&key, &height, sizeof key);
-    key = (key & ~(int64_t)FACE_MASK) | place;
-    p->faces[place] = (polytope_face){dvec3_scale(normal, inverse), height, key, {a, b, c}};
-    p->lowest = key < p->lowest ? key : p->lowest;
+    normal = dvec3_scale(normal, inverse);
+    p->faces[place] = (polytope_face){normal, height, {a, b, c}};
+    face_block *block = &p->blocks[place / LANE_COUNT];
+    for (int i = 0; i < 3; i++)
+        block->normal[i][place % LANE_COUNT] = (float)dvec3_axis(normal, i);
+    block->height[place % LANE_COUNT] = (float)height;
     p->face_count += place == p->face_count;
     return true;
 }
@@ -95,35 +99,70 @@ static bool add_first_faces(polytope *p)
     tetrahedron_weights(p->points, weights, &volume);
     uint8_t a = volume > 0 ? 0 : 1, b = 1 - a;
     const uint8_t faces[4][3] = {{a, b, 2}, {b, a, 3}, {2, b, 3}, {a, 2, 3}};
-    memset(p->seen_edges, 0, 4 * sizeof *p->seen_edges);
-    p->lowest = INT64_MAX;
+    for (int i = 0; i < 4; i++)
+        p->seen_edges[i] = 0;
+    for (face_block *block = p->blocks; block != p->blocks + FACE_BLOCKS; block++) {
+        for (int i = 0; i < 3; i++)
+            lanes_store(block->normal[i], lanes_zero());
+        lanes_store(block->height, lanes_splat(INFINITY));
+    }
     bool whole = volume != 0;
     for (uint32_t i = 0; whole && i < 4; i++)
         whole = set_face(p, i, faces[i][0], faces[i][1], faces[i][2]);
     return whole;
 }
 
-/* Lists the faces that a point sees, and finds the lowest of the others. Neither this nor the
- * horizon branches on a face, which no processor could predict. */
-STILL_INLINE uint32_t find_seen_faces(polytope *p, dvec3 point, uint8_t seen[MOST_FACES])
+/* Writes the places of some faces of the block that starts at `first`, and gives their count. */
+STILL_INLINE uint32_t list_faces(uint32_t *list, uint32_t first, lanes chosen)
 {
-    double flat = 0x1p-44 * (p->pair->a->extent + p->pair->b->extent);
-    int64_t lowest = INT64_MAX;
-    uint32_t count = 0;
-    for (uint32_t i = 0, face_count = p->face_count; i < face_count; i++) {
-        const polytope_face *face = &p->faces[i];
-        uint32_t sees = dvec3_dot(face->normal, point) - face->height > flat;
-        int64_t key = sees ? INT64_MAX : face->key;
-        lowest = key < lowest ? key : lowest;
-        seen[count] = (uint8_t)i;
-        count += sees;
+    uint32_t bits = lanes_bits(chosen);
+    lanes places = lanes_or(lanes_numbers(), lanes_int_splat(first));
+    lanes_store(list, lanes_permute(places, lanes_packing(bits)));
+    return count_bits(bits);
+}
+
+STILL_INLINE const polytope_face *find_lowest_face(const polytope *p)
+{
+    lanes least = lanes_splat(INFINITY);
+    for (uint32_t i = 0; i < p->face_count; i += LANE_COUNT)
+        least = lanes_min(least, lanes_load(p->blocks[i / LANE_COUNT].height));
+    least = lanes_splat(lanes_least(least));
+    uint32_t ties[FACE_BLOCKS * LANE_COUNT], count = 0;
+    ties[0] = 0;
+    for (uint32_t i = 0; i < p->face_count; i += LANE_COUNT)
+        count += list_faces(ties + count, i,
+                            lanes_equal(lanes_load(p->blocks[i / LANE_COUNT].height), least));
+    const polytope_face *lowest = &p->faces[ties[0]];
+    for (uint32_t i = 1; i < count; i++)
+        lowest = p->faces[ties[i]].height < lowest->height ? &p->faces[ties[i]] : lowest;
+    return lowest;
+}
+
+/* Lists the faces that a point sees. Neither this nor the horizon branches on a face, which no
+ * processor could predict. */
+STILL_INLINE uint32_t find_seen_faces(const polytope *p, dvec3 point,
+                                      uint32_t seen[FACE_BLOCKS * LANE_COUNT])
+{
+    lanes3 rounded = lanes3_splat(dvec3_narrow(point));
+    lanes margin = lanes_splat((float)(0x1p-20 * dvec3_max_abs(point)) + FLT_MIN);
+    uint32_t near_count = 0, count = 0;
+    for (uint32_t i = 0; i < p->face_count; i += LANE_COUNT) {
+        const face_block *block = &p->blocks[i / LANE_COUNT];
+        lanes along = lanes_add(lanes3_dot(lanes3_load(block->normal), rounded), margin);
+        near_count +=
+            list_faces(seen + near_count, i, lanes_less(lanes_load(block->height), along));
     }
-    p->lowest = lowest;
+    double flat = 0x1p-44 * (p->pair->a->extent + p->pair->b->extent);
+    for (uint32_t i = 0; i < near_count; i++) {
+        const polytope_face *face = &p->faces[seen[i]];
+        seen[count] = seen[i];
+        count += dvec3_dot(face->normal, point) - face->height > flat;
+    }
     return count;
 }
 
 /* The edges that only one of the seen faces has, each as from << 8 | to. */
-STILL_INLINE uint32_t find_horizon(polytope *p, const uint8_t *seen, uint32_t seen_count,
+STILL_INLINE uint32_t find_horizon(polytope *p, const uint32_t *seen, uint32_t seen_count,
                                    uint16_t horizon[3 * MOST_FACES])
 {
     for (uint32_t i = 0; i < seen_count; i++) {
@@ -146,7 +185,8 @@ STILL_INLINE uint32_t find_horizon(polytope *p, const uint8_t *seen, uint32_t se
 /* Takes in the point that was last probed. False if rounding has broken the polytope. */
 static bool add_vertex(polytope *p)
 {
-    uint8_t vertex = (uint8_t)p->vertex_count++, seen[MOST_FACES];
+    uint8_t vertex = (uint8_t)p->vertex_count++;
+    uint32_t seen[FACE_BLOCKS * LANE_COUNT];
     uint16_t horizon[3 * MOST_FACES];
     uint32_t seen_count = find_seen_faces(p, p->points[vertex], seen);
     uint32_t edge_count = find_horizon(p, seen, seen_count, horizon);
@@ -158,15 +198,17 @@ static bool add_vertex(polytope *p)
         p->seen_edges[from] = 0;
         whole &= set_face(p, i < seen_count ? seen[i] : p->face_count, from, to, vertex);
     }
-    for (uint32_t i = edge_count; i < seen_count; i++)
-        p->faces[seen[i]] = (polytope_face){.height = INFINITY, .key = INT64_MAX};
+    for (uint32_t i = edge_count; i < seen_count; i++) {
+        p->faces[seen[i]].height = INFINITY;
+        p->blocks[seen[i] / LANE_COUNT].height[seen[i] % LANE_COUNT] = INFINITY;
+    }
     return whole;
 }
 
 static bool grow(polytope *p, double least_depth, dvec3 *doubt)
 {
     do {
-        const polytope_face *lowest = &p->faces[p->lowest & FACE_MASK];
+        const polytope_face *lowest = find_lowest_face(p);
         probe(p, lowest->normal);
         if (p->depth - lowest->height <= p->pair->slack || p->depth < least_depth)
             return true;
