@@ -3,6 +3,7 @@
  * Only a plane that parts the two moves the first, and only up to that plane, so the distance never
  * passes the true one. Everything else just chooses good planes. */
 #include "lib/shape/convex/closed.h"
+#include "lib/shape/convex/rim_landing.h"
 
 /* At a grazing angle, a gap that counts as touching is still a long way to go. */
 STILL_INLINE double landing_gap(const convex_pair *pair, double closing)
@@ -51,6 +52,23 @@ STILL_INLINE void advance(dvec3 *offset, simplex *s, dvec3 by)
         s->points[i] = dvec3_add(s->points[i], by);
 }
 
+/* Writes how much farther the first piece goes, and the contact there, if a proposal holds. */
+static STILL_NOINLINE bool land_on_rim(const convex_pair *pair, const simplex *s, dvec3 direction,
+                                       dvec3 normal, convex_contact *contact)
+{
+    rim_landing at;
+    if (!propose_rim_landing(pair, s, direction, normal, &at))
+        return false;
+    dvec3 on_b;
+    double gap = dvec3_dot(at.normal, pair_lowest(pair, at.normal, &on_b)) - pair->radius;
+    double closing = -dvec3_dot(at.normal, direction);
+    if (closing < 0x1p-10 || gap < -pair->noise)
+        return false;
+    double farther = double_max(gap, 0) / closing;
+    pair_contact(pair, farther, at.on_b, at.normal, contact);
+    return dvec3_length(dvec3_add_scaled(at.gap, direction, farther)) <= landing_gap(pair, closing);
+}
+
 /* GJK, with the first piece moving as it goes (van den Bergen, 2004). */
 static bool cast_by_supports(convex_pair *pair, dvec3 direction, double limit,
                              convex_contact *contact)
@@ -64,6 +82,9 @@ static bool cast_by_supports(convex_pair *pair, dvec3 direction, double limit,
     double travelled = 0, length = INFINITY, least_gap = pair->slack;
     bool is_round = pair->radius > 16 * pair->slack;
     bool is_guess = true; /* `axis` is not along the simplex's nearest point */
+    bool has_rims = (has_rim(pair->a) || has_rim(pair->b)) && !pair->stretch;
+    int rim_step = has_rims ? 2 : GJK_MOST_STEPS; /* the first at which to try land_on_rim */
+    double rim_length = pair->radius + double_min(pair->a->extent, pair->b->extent) / 8;
     for (int step = 0; step < GJK_MOST_STEPS; step++) {
         double gap = dvec3_dot(axis, simplex_add(&s, pair, axis)) - pair->radius;
         double closing = -dvec3_dot(axis, direction);
@@ -85,6 +106,11 @@ static bool cast_by_supports(convex_pair *pair, dvec3 direction, double limit,
         bool is_confirmed = !is_round || dvec3_dot(axis, v.point) >= length * (1 - 0x1p-44);
         if ((has_landed && is_confirmed) || (!moves && !is_guess && length >= before))
             break;
+        if (step >= rim_step && travelled > 0 && length < rim_length && s.used != 15) {
+            if (land_on_rim(pair, &s, direction, normal, contact))
+                return (contact->distance += travelled) <= limit;
+            rim_step = step + 2;
+        }
         /* Aim at where the simplex's rounded corner or edge would be hit. */
         is_guess =
             moves && !has_landed && length < 1.5 * pair->radius && count_bits(v.vertices) < 3;
