@@ -62,6 +62,9 @@ STILL_INLINE void offer_to_first(probe *p, const body_record *record)
         STILL_ISA_NAME(still_probe_body)(p, record);
         return;
     }
+    /* The closed forms of a ball cost no more than this screen. */
+    if (p->shape->core != CORE_POINT && probe_misses_ball(p, &record->placed, NULL))
+        return;
     body_piece piece;
     element whole = element_of_body(record);
     piece_of_solid(&piece, &record->placed, NULL, &whole, 0);

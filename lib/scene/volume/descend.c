@@ -174,6 +174,7 @@ static void site_of_placed(site *where, const placed_shape *placed, const site *
     where->is_upright = !turns && !placed_is_scaled(placed) && (!outer || outer->is_upright);
     still_vec3 before = outer ? outer->stretch : (still_vec3){1, 1, 1};
     float least = float_min(float_min(before.x, before.y), before.z);
+    where->growth = vec3_max_abs(placed->size) * (outer ? outer->growth : 1);
     where->stretch =
         vec3_mul(vec3_abs(placed->size), turns ? (still_vec3){least, least, least} : before);
 }
@@ -190,6 +191,8 @@ static STILL_NOINLINE void meet_solid(probe *p, const placed_shape *placed, cons
 static void meet_placed(probe *p, const placed_shape *placed, const site *outer,
                         const element *found, uint64_t path)
 {
+    if (probe_misses_ball(p, placed, outer))
+        return;
     if (placed_is_convex(placed)) {
         meet_solid(p, placed, outer, found, path);
         return;

@@ -212,9 +212,33 @@ static bool bounds_of_hull_touch(const placed_shape *placed, still_bounds box)
     return true;
 }
 
+/* However a body is turned, its bounds reach this far each way from its position. Negative if they
+ * may not hold the position. */
+STILL_INLINE float least_reach(const placed_shape *placed)
+{
+    still_vec3 size = vec3_abs(placed->size);
+    float least = float_min(float_min(size.x, size.y), size.z);
+    if (!placed->geometry)
+        return placed->kind == STILL_SHAPE_SPHERE || placed->kind == STILL_SHAPE_CAPSULE ? size.x
+               : placed->kind == STILL_SHAPE_CYLINDER ? float_min(size.x, size.y)
+                                                      : least;
+    if (placed->kind == STILL_SHAPE_HULL) {
+        const hull_geometry *hull = as_hull(placed->geometry);
+        return (hull->inner_radius - vec3_length(hull->centre)) * least;
+    }
+    still_bounds own = placed->geometry->bounds;
+    still_vec3 room = vec3_min(vec3_negate(own.min), own.max);
+    return float_min(float_min(float_min(room.x, room.y), room.z), placed->geometry->radius) *
+           least;
+}
+
 static bool bounds_of_body_touch(const placed_shape *placed, still_bounds box)
 {
     still_bounds position = {placed->position, placed->position};
+    still_vec3 gap =
+        vec3_max(vec3_sub(box.min, placed->position), vec3_sub(placed->position, box.max));
+    if (float_max(float_max(gap.x, gap.y), float_max(gap.z, 0)) < 0.999f * least_reach(placed))
+        return true;
     if (placed->kind == STILL_SHAPE_HULL)
         return bounds_of_hull_touch(placed, box);
     if (!placed->geometry)

@@ -18,6 +18,7 @@ typedef struct site {
     const still_geometry *geometry;
     affine frame;
     still_vec3 stretch; /* no step along a local axis is shorter in the world than this makes it */
+    float growth;       /* and no step is longer than this makes it */
     bool is_upright;    /* the frame only moves */
     element element;
     uint64_t path;
@@ -87,6 +88,34 @@ STILL_INLINE void probe_add_work(const probe *p, const search *s)
         s->filter->stats->nodes_visited += p->nodes_visited;
         s->filter->stats->shapes_tested += p->shapes_tested;
     }
+}
+
+/* Whether the ball that holds a shape is surely beyond the limit, which costs far less to learn
+ * than the shape's frame. `outer` is the compound that it is a part of, or NULL. */
+STILL_INLINE bool probe_misses_ball(const probe *p, const placed_shape *placed, const site *outer)
+{
+    const screen *s = &p->screen;
+    dvec3 centre = vec3_widen(placed->position);
+    double radius = still_placed_radius(placed);
+    if (outer) {
+        centre = affine_point(&outer->frame, centre);
+        radius *= outer->growth;
+    }
+    dvec3 away = dvec3_sub(centre, vec3_widen(s->centre));
+    radius += s->radius + s->margin + SCREEN_MARGIN * (dvec3_max_abs(away) + radius + s->radius);
+    if (p->sweeping)
+        away = dvec3_add_scaled(away, p->direction,
+                                -double_clamp(dvec3_dot(away, p->direction), 0, p->limit));
+    else
+        radius += p->limit * (1.0 + SCREEN_MARGIN);
+    dvec3 local = dvec3_abs((dvec3){dvec3_dot(away, vec3_widen(s->axis[0])),
+                                    dvec3_dot(away, vec3_widen(s->axis[1])),
+                                    dvec3_dot(away, vec3_widen(s->axis[2]))});
+    dvec3 beyond = dvec3_sub(local, vec3_widen(s->half));
+    /* A plane that parts the ball from a sweep must face away from the path. */
+    dvec3 axis = p->sweeping ? local : dvec3_max(beyond, (dvec3){0, 0, 0});
+    double height = dvec3_dot(axis, beyond);
+    return !p->linear && height * fabs(height) > radius * radius * dvec3_dot(axis, axis);
 }
 
 STILL_INLINE void piece_of_solid(body_piece *piece, const placed_shape *placed, const affine *outer,
