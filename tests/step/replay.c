@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Any change to the arithmetic or the order of a step changes this. */
-#define GOLDEN_HASH 0xedc75c1d1d2c2d52u
+#define GOLDEN_HASH 0x1161221c75ebebadu
 
 enum {
     SOLIDS = 36

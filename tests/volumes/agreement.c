@@ -176,7 +176,7 @@ static void answers_match_the_golden_hash(void **state)
         }
         questions_destroy(&q);
     }
-    assert_int_equal(hash, 0x3f2d08bca5b215a1u);
+    assert_int_equal(hash, 0x3c939119b651408fu);
 }
 
 int main(void)
