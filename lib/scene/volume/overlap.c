@@ -1,6 +1,7 @@
 /* Which bodies a shape touches. */
 #include "lib/scene/volume/gather.h"
 #include "lib/scene/volume/matches.h"
+#include "lib/scene/volume/screen_bounds.h"
 #include "lib/shape/convex/screen_solids.h"
 #include "lib/shape/convex/support.h"
 
@@ -190,6 +191,8 @@ typedef struct bounds_overlap {
     const volume_request *request;
     still_bounds box;
     match_list matches;
+    uint32_t waiting; /* for screen_bounds */
+    const void *boxy[LANE_COUNT];
 } bounds_overlap;
 
 /* Only a side of the box that the hull's centre lies beyond needs a look at its vertices. */
@@ -212,24 +215,23 @@ static bool bounds_of_hull_touch(const placed_shape *placed, still_bounds box)
     return true;
 }
 
-/* However a body is turned, its bounds reach this far each way from its position. Negative if they
+/* However a hull is turned, its bounds reach this far each way from its position. Negative if they
  * may not hold the position. */
-STILL_INLINE float least_reach(const placed_shape *placed)
+STILL_INLINE float hull_least_reach(const placed_shape *placed)
 {
+    const hull_geometry *hull = as_hull(placed->geometry);
     still_vec3 size = vec3_abs(placed->size);
-    float least = float_min(float_min(size.x, size.y), size.z);
-    if (!placed->geometry)
-        return placed->kind == STILL_SHAPE_SPHERE || placed->kind == STILL_SHAPE_CAPSULE ? size.x
-               : placed->kind == STILL_SHAPE_CYLINDER ? float_min(size.x, size.y)
-                                                      : least;
-    if (placed->kind == STILL_SHAPE_HULL) {
-        const hull_geometry *hull = as_hull(placed->geometry);
-        return (hull->inner_radius - vec3_length(hull->centre)) * least;
-    }
-    still_bounds own = placed->geometry->bounds;
-    still_vec3 room = vec3_min(vec3_negate(own.min), own.max);
-    return float_min(float_min(float_min(room.x, room.y), room.z), placed->geometry->radius) *
-           least;
+    return (hull->inner_radius - vec3_length(hull->centre)) *
+           float_min(float_min(size.x, size.y), size.z);
+}
+
+/* The same for a sphere, a capsule, a cylinder or a cone. */
+STILL_INLINE float round_least_reach(const placed_shape *placed)
+{
+    if (placed->kind == STILL_SHAPE_CONE)
+        return 0;
+    return placed->kind == STILL_SHAPE_CYLINDER ? float_min(placed->size.x, placed->size.y)
+                                                : placed->size.x;
 }
 
 static bool bounds_of_body_touch(const placed_shape *placed, still_bounds box)
@@ -237,7 +239,9 @@ static bool bounds_of_body_touch(const placed_shape *placed, still_bounds box)
     still_bounds position = {placed->position, placed->position};
     still_vec3 gap =
         vec3_max(vec3_sub(box.min, placed->position), vec3_sub(placed->position, box.max));
-    if (float_max(float_max(gap.x, gap.y), float_max(gap.z, 0)) < 0.999f * least_reach(placed))
+    if (!has_boxy_bounds(placed) &&
+        float_max(float_max(gap.x, gap.y), float_max(gap.z, 0)) <
+            0.999f * (placed->geometry ? hull_least_reach(placed) : round_least_reach(placed)))
         return true;
     if (placed->kind == STILL_SHAPE_HULL)
         return bounds_of_hull_touch(placed, box);
@@ -250,13 +254,33 @@ static bool bounds_of_body_touch(const placed_shape *placed, still_bounds box)
             bounds_touch(bounds_grow(position, still_placed_radius(placed)), box));
 }
 
+STILL_INLINE void settle_bounds(bounds_overlap *self, const body_record *record, bool is_sure)
+{
+    element whole = element_of_body(record);
+    if ((is_sure || bounds_of_body_touch(&record->placed, self->box)) &&
+        search_accepts(self->request->search, &whole, self->request->index))
+        matches_add(&self->matches, record);
+}
+
+static void settle_boxy_bounds(bounds_overlap *self)
+{
+    uint32_t sure = screen_bounds(self->box, self->boxy);
+    for (uint32_t i = 0; i < self->waiting; i++)
+        settle_bounds(self, self->boxy[i], sure >> i & 1);
+    self->waiting = 0;
+}
+
 static bool test_bounds(void *context, const body_record *record)
 {
     bounds_overlap *self = context;
-    element whole = element_of_body(record);
-    if (bounds_of_body_touch(&record->placed, self->box) &&
-        search_accepts(self->request->search, &whole, self->request->index))
-        matches_add(&self->matches, record);
+    if (!has_boxy_bounds(&record->placed) ||
+        search_has_flag(self->request->search, STILL_LINEAR_SCAN)) {
+        settle_bounds(self, record, false);
+        return true;
+    }
+    self->boxy[self->waiting++] = record;
+    if (self->waiting == LANE_COUNT)
+        settle_boxy_bounds(self);
     return true;
 }
 
@@ -266,7 +290,13 @@ void STILL_ISA_NAME(still_search_bounds)(const volume_request *request, still_bo
     bounds_overlap self;
     self.request = request;
     self.box = box;
+    self.waiting = 0;
+    static const placed_shape spare;
+    for (int i = 0; i < LANE_COUNT; i++)
+        self.boxy[i] = &spare;
     matches_begin(&self.matches, request->search->scene, results);
     STILL_ISA_NAME(still_records_within)(request->search, box, test_bounds, &self);
+    if (self.waiting > 0)
+        settle_boxy_bounds(&self);
     matches_finish(&self.matches);
 }
