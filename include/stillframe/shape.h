@@ -13,16 +13,16 @@ typedef struct still_geometry still_geometry;
 
 /** Meshes and heightfields are two-sided surfaces; the rest are solid. */
 typedef enum still_shape_kind {
-    STILL_SHAPE_NONE = 0, /**< Not a shape; every call refuses it. */
-    STILL_SHAPE_SPHERE,
-    STILL_SHAPE_BOX,
-    STILL_SHAPE_CAPSULE,
-    STILL_SHAPE_CYLINDER,
-    STILL_SHAPE_CONE,
-    STILL_SHAPE_HULL,
-    STILL_SHAPE_MESH,
-    STILL_SHAPE_HEIGHTFIELD,
-    STILL_SHAPE_COMPOUND,
+    STILL_SHAPE_NONE = 0,    /**< Not a shape; every call refuses it. */
+    STILL_SHAPE_SPHERE,      /**< From still_sphere(). */
+    STILL_SHAPE_BOX,         /**< From still_box(). */
+    STILL_SHAPE_CAPSULE,     /**< From still_capsule(). */
+    STILL_SHAPE_CYLINDER,    /**< From still_cylinder(). */
+    STILL_SHAPE_CONE,        /**< From still_cone(). */
+    STILL_SHAPE_HULL,        /**< An instance of a convex hull. */
+    STILL_SHAPE_MESH,        /**< An instance of a triangle mesh. */
+    STILL_SHAPE_HEIGHTFIELD, /**< An instance of a heightfield. */
+    STILL_SHAPE_COMPOUND,    /**< An instance of a compound. */
 } still_shape_kind;
 
 /**

@@ -12,16 +12,18 @@
 #endif
 
 /* A walk through a large tree misses the TLB at almost every node, unless its pages are huge. */
-static void prefer_huge_pages(unsigned char *block, size_t size)
+static void advise_pages(unsigned char *block, size_t size, bool small)
 {
 #ifdef MADV_HUGEPAGE
     const size_t huge_page = (size_t)2 << 20;
     size_t lead = (0 - (uintptr_t)block) % huge_page;
     if (size >= lead + huge_page)
-        (void)madvise(block + lead, (size - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+        (void)madvise(block + lead, (size - lead) / huge_page * huge_page,
+                      small ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
 #else
     (void)block;
     (void)size;
+    (void)small;
 #endif
 }
 
@@ -33,7 +35,7 @@ static void *heap_allocate(void *context, size_t size, size_t alignment)
     unsigned char *block = malloc(size + alignment);
     if (!block)
         return NULL;
-    prefer_huge_pages(block, size);
+    advise_pages(block, size, false);
     size_t shift = alignment - ((uintptr_t)block & (alignment - 1));
     block[shift - 1] = (unsigned char)shift;
     return block + shift;
@@ -55,6 +57,13 @@ still_status still_allocator_adopt(const still_allocator *given, still_allocator
                           given->allocate ? "release" : "allocate");
     *adopted = given ? *given : (still_allocator){heap_allocate, heap_release, NULL};
     return STILL_OK;
+}
+
+void still_prefer_small_pages(const still_allocator *allocator, void *block, size_t size,
+                              bool small)
+{
+    if (allocator->allocate == heap_allocate)
+        advise_pages(block, size, small);
 }
 
 static size_t bytes_for(size_t count, size_t element_size)

@@ -20,6 +20,11 @@ void *still_allocate(const still_allocator *allocator, size_t count, size_t elem
 void still_deallocate(const still_allocator *allocator, const void *memory, size_t count,
                       size_t element_size);
 
+/* Makes a block of the C heap fault in small pages, or lets the system use huge ones again. The
+ * first touch of a huge page can take milliseconds. */
+void still_prefer_small_pages(const still_allocator *allocator, void *block, size_t size,
+                              bool small);
+
 /* Makes room for `needed` elements in the array whose pointer is at `array`, at least half as many
  * again as before, and keeps the first `used`. After a failure nothing has changed. */
 bool still_reserve(const still_allocator *allocator, void *array, size_t *capacity, size_t used,

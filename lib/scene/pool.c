@@ -1,12 +1,6 @@
-#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for madvise */
-
 #include "lib/scene/pool.h"
 
 #include "index/base/platform.h"
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 enum {
     /* So that a long list of blocks that are all too small cannot slow a capture. */
@@ -69,22 +63,6 @@ void still_pool_give(block_pool *pool, void *block)
     pool_block **list = &pool->spare[octave_of(given->size)];
     given->next = *list;
     *list = given;
-}
-
-void still_pool_prefer_small_pages(const block_pool *pool, pool_block *block, bool small)
-{
-#ifdef MADV_NOHUGEPAGE
-    const size_t huge_page = (size_t)2 << 20, lead = (0 - (uintptr_t)block) % huge_page;
-    still_allocator heap;
-    (void)still_allocator_adopt(NULL, &heap, NULL);
-    if (block->size >= lead + huge_page && pool->allocator.allocate == heap.allocate)
-        (void)madvise((char *)block + lead, (block->size - lead) / huge_page * huge_page,
-                      small ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
-#else
-    (void)pool;
-    (void)block;
-    (void)small;
-#endif
 }
 
 void still_pool_drain(block_pool *pool)

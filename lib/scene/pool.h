@@ -29,10 +29,6 @@ void *still_pool_take(block_pool *pool, uint64_t size);
 /* Accepts NULL. */
 void still_pool_give(block_pool *pool, void *block);
 
-/* Makes a block of the C heap fault in small pages, or lets the system use huge ones again. The
- * first touch of a huge page can take milliseconds. */
-void still_pool_prefer_small_pages(const block_pool *pool, pool_block *block, bool small);
-
 /* Returns all spare blocks to the allocator. */
 void still_pool_drain(block_pool *pool);
 

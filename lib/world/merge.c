@@ -61,7 +61,7 @@ struct merge {
 static void spread_faults(const body_store *store, const merge *job, pool_block *block, bool spread)
 {
     if (job->is_paced)
-        still_pool_prefer_small_pages(&store->pool, block, spread);
+        still_prefer_small_pages(&store->pool.allocator, block, block->size, spread);
 }
 
 /* In the scratch memory of a quick merge. */
