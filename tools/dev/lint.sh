@@ -28,6 +28,15 @@ libraries_export_only_still_names() {
     grep -q '^still_' <<<"$names" && ! grep -vE '^still_|:$|^$' <<<"$names"
 }
 
+# Embree's adapter can be parsed only with Embree's headers.
+tidy() {
+    local name parsable=()
+    for name; do
+        [[ $name == bench/embree.c && -z $peers ]] || parsable+=("$name")
+    done
+    python3 tools/dev/tidy.py build "${parsable[@]}"
+}
+
 # Python's tests need no annotations.
 typed_python() {
     local typed
@@ -37,8 +46,9 @@ typed_python() {
 
 dev_lint() {
     need "${test_packages[@]}" "${bench_packages[@]}" "${lint_packages[@]}"
-    configure build
-    local files failed=()
+    local peers files failed=()
+    peers=$(find_peers)
+    configure build -Dbenchmarks=enabled -Dpeers="$peers"
     if [ $# -gt 0 ]; then
         mapfile -t files < <(realpath --relative-to="$root" "$@")
     else
@@ -48,7 +58,7 @@ dev_lint() {
     check '\.(c|h|cpp)$' clang-format --dry-run -Werror
     check '\.(c|h|cpp)$' python3 tools/dev/includes.py
     check '^include/.*\.h$' headers_compile_alone
-    check '\.c$|^index/lanes\.h$' python3 tools/dev/tidy.py build
+    check '\.c$|^index/lanes\.h$' tidy
     check '\.py$' flake8
     check '\.py$' typed_python
     check '\.sh$|^dev$|/run$' shellcheck --external-sources

@@ -40,3 +40,16 @@ need() {
     "${apt[@]}" update
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null
 }
+
+# Prints the prefix that holds Embree and Jolt, which Debian lacks, or nothing if they cannot be had.
+find_peers() {
+    local peers=${XDG_CACHE_HOME:-$HOME/.cache}/stillframe-peers
+    if [ ! -e "$peers/include/embree4" ] && command -v micromamba >/dev/null; then
+        micromamba create -y -p "$peers" -c conda-forge embree=4.4 jolt-physics=5.5 >&2
+    fi
+    if [ -e "$peers/include/embree4" ]; then
+        echo "$peers"
+    else
+        echo "Going on without Embree and Jolt. With micromamba on PATH, this fetches them." >&2
+    fi
+}
