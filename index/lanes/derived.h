@@ -8,16 +8,6 @@
 
 #define quad_lane(a, i) quad_shuffle(a, a, i, i, i, i)
 
-STILL_INLINE quad quad_abs(quad a)
-{
-    return quad_and_not(a, quad_int_splat(SIGN_BIT));
-}
-
-STILL_INLINE quad quad_sign(quad a)
-{
-    return quad_and(a, quad_int_splat(SIGN_BIT));
-}
-
 STILL_INLINE quad quad_from_vec3(still_vec3 a)
 {
     return quad_make(a.x, a.y, a.z, 0);

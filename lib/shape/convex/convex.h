@@ -87,11 +87,6 @@ STILL_INLINE void convex_from_triangle(convex *piece, dvec3 a, dvec3 b, dvec3 c)
     piece->core = CORE_TRIANGLE;
 }
 
-STILL_INLINE dvec3 convex_triangle_corner(const convex *triangle, int corner)
-{
-    return dvec3_add(triangle->frame.origin, triangle->frame.axis[corner]);
-}
-
 /* Call these through STILL_ISA_PICK. */
 
 /* The point of the piece, radius and all, that is farthest along `direction`, of any length. */
