@@ -1,31 +1,10 @@
-#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for madvise */
-
 #include "index/base/memory.h"
 
 #include "index/base/error.h"
+#include "index/base/system.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
-/* A walk through a large tree misses the TLB at almost every node, unless its pages are huge. */
-static void advise_pages(unsigned char *block, size_t size, bool small)
-{
-#ifdef MADV_HUGEPAGE
-    const size_t huge_page = (size_t)2 << 20;
-    size_t lead = (0 - (uintptr_t)block) % huge_page;
-    if (size >= lead + huge_page)
-        (void)madvise(block + lead, (size - lead) / huge_page * huge_page,
-                      small ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
-#else
-    (void)block;
-    (void)size;
-    (void)small;
-#endif
-}
 
 /* Aligned by hand, with the shift in the byte before: Windows lacks aligned_alloc, and glibc's is
  * several times slower than its malloc. */
@@ -35,7 +14,7 @@ static void *heap_allocate(void *context, size_t size, size_t alignment)
     unsigned char *block = malloc(size + alignment);
     if (!block)
         return NULL;
-    advise_pages(block, size, false);
+    still_system_advise_pages(block, size, false);
     size_t shift = alignment - ((uintptr_t)block & (alignment - 1));
     block[shift - 1] = (unsigned char)shift;
     return block + shift;
@@ -63,7 +42,7 @@ void still_prefer_small_pages(const still_allocator *allocator, void *block, siz
                               bool small)
 {
     if (allocator->allocate == heap_allocate)
-        advise_pages(block, size, small);
+        still_system_advise_pages(block, size, small);
 }
 
 static size_t bytes_for(size_t count, size_t element_size)

@@ -5,10 +5,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "Content hashes are taken over little-endian values as they lie in memory."
-#endif
-
 const still_geometry *still_geometry_retain(const still_geometry *geometry)
 {
     /* Relaxed: the caller's own reference keeps it alive. */

@@ -9,18 +9,6 @@
 
 #define MAX_VARINT_SIZE ((size_t)10)
 
-/* Copies 32-bit words between this machine's byte order and the file's, in either direction. */
-STILL_INLINE void copy_words(void *to, const void *from, size_t size)
-{
-    const uint32_t one = 1;
-    if (*(const uint8_t *)&one == 1 && size > 0) {
-        memcpy(to, from, size);
-        return;
-    }
-    for (size_t i = 0; i < size; i++)
-        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i ^ 3];
-}
-
 /* Each put_ function writes at `at`, where there must be room, and returns the end. */
 
 STILL_INLINE uint8_t *put_bytes(uint8_t *at, const void *bytes, size_t size)
@@ -54,8 +42,7 @@ STILL_INLINE uint8_t *put_varint(uint8_t *at, uint64_t value)
 /* `size` bytes that are all floats or 32-bit integers, such as a pose or an array of vertices. */
 STILL_INLINE uint8_t *put_words(uint8_t *at, const void *words, size_t size)
 {
-    copy_words(at, words, size);
-    return at + size;
+    return put_bytes(at, words, size); /* the library builds only for little-endian machines */
 }
 
 STILL_INLINE uint32_t load_u32(const uint8_t *at)
@@ -138,8 +125,8 @@ STILL_INLINE const uint8_t *take_bytes(cursor *in, size_t size)
 STILL_INLINE void take_words(cursor *in, void *words, size_t size)
 {
     const uint8_t *at = take_bytes(in, size);
-    if (at)
-        copy_words(words, at, size);
+    if (at && size > 0)
+        memcpy(words, at, size);
 }
 
 /* Zero after a fault, which a value past `limit` is too. */

@@ -1,22 +1,16 @@
-/* Files as sinks and sources, with 64-bit offsets on every platform and no hidden allocation. */
+/* Files as sinks and sources. */
 #ifndef SNAPSHOT_RECORDING_FILE_H
 #define SNAPSHOT_RECORDING_FILE_H
 
 #include "index/base/error.h"
+#include "index/base/system.h"
 
 #include <stillframe/recording.h>
-
-enum {
-    NO_FILE = -1
-};
 
 /* Both set `*file`, which is the context of the result and so must not move. */
 still_status still_file_create(const char *path, bool overwrite, int *file, still_sink *sink,
                                still_error *error);
 still_status still_file_open(const char *path, int *file, still_source *source, still_error *error);
-
-/* Returns 0 or an errno value. Accepts NO_FILE. */
-int still_file_close(int file);
 
 const char *still_errno_meaning(int code);
 

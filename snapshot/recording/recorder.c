@@ -49,7 +49,7 @@ static still_recorder *allocate_recorder(const still_recorder_desc *desc, still_
 /* Returns the errno value of closing the file. */
 static int destroy_recorder(still_recorder *recorder)
 {
-    int code = still_file_close(recorder->file);
+    int code = still_system_close(recorder->file);
     still_snapshot_release(recorder->previous);
     still_geometry_writer_free(&recorder->geometry);
     buffer_free(&recorder->chunks.group);
@@ -203,8 +203,11 @@ still_status still_recorder_close(still_recorder *recorder, still_error *error)
     still_status status = write_names(recorder, error);
     if (status == STILL_OK)
         status = still_writer_finish(&recorder->chunks, error);
-    int code = destroy_recorder(recorder);
+    /* Also after a failure, which leaves the earlier frames worth keeping. */
+    int sync_code = recorder->file == NO_FILE ? 0 : still_system_sync(recorder->file);
+    int close_code = destroy_recorder(recorder);
     if (status != STILL_OK)
         return status;
+    int code = sync_code != 0 ? sync_code : close_code;
     return code != 0 ? still_fail_io(error, "close the recording", code) : succeed(error);
 }

@@ -249,7 +249,7 @@ void still_recording_close(still_recording *recording)
     still_lookup_free(&recording->names, &allocator);
     buffer_free(&recording->text);
     still_deallocate(&allocator, recording->frames, recording->frame_capacity, sizeof(frame_entry));
-    (void)still_file_close(recording->file); /* nothing was written, so nothing can be lost */
+    (void)still_system_close(recording->file); /* nothing was written, so nothing can be lost */
     still_deallocate(&allocator, recording, 1, sizeof *recording);
 }
 

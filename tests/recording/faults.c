@@ -78,8 +78,15 @@ static void write_frames(trial *run, const match *m, size_t count, size_t armed_
         still_recorder_set_name(recorder, 1, "ball", &error);
     while (must_retry(run, &error));
     for (size_t i = 0; i < count; i++) {
-        if (i == armed_at && i > 0)
+        if (i == armed_at && i > 0 && run->of_heap)
+            test_heap_fail_after(&run->heap, run->turn, run->for_ever);
+        else if (i == armed_at && i > 0)
             tape_fail_after(&run->t, run->turn, run->for_ever);
+        if (armed_at > 0 && i >= armed_at) {
+            do
+                still_recorder_set_name(recorder, 2, "late", &error);
+            while (must_retry(run, &error));
+        }
         do
             still_recorder_append(recorder, m->frames[match_frame(i)], &error);
         while (must_retry(run, &error));
@@ -114,6 +121,7 @@ static void write_past_a_list(trial *run, const match *m)
 static void a_recorder_carries_on_after_each_failed_allocation(void **state)
 {
     for_each_failure(true, write_match, *state);
+    for_each_failure(true, write_past_a_list, *state);
 }
 
 static void a_recorder_carries_on_after_each_failed_write(void **state)

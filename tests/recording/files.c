@@ -116,7 +116,7 @@ static void a_frame_past_4_gib_opens(void **state)
     assert_int_equal(sink.write(&file, headers[1], CHUNK_HEADER_SIZE), 0);
     assert_int_equal(sink.write(&file, m->closed.bytes + last_end - last.size, (size_t)last.size),
                      0);
-    assert_int_equal(still_file_close(file), 0);
+    assert_int_equal(still_system_close(file), 0);
 
     still_recording *recording = still_recording_open(path, NULL, NULL);
     assert_holds_match(recording, m, MATCH_FRAMES);

@@ -124,7 +124,7 @@ static void the_last_name_for_each_user_id_is_kept(void **state)
     const match *m = *state;
     tape t = tape_empty();
     still_recorder *recorder = tape_record(&t);
-    char expected[200][8] = {{0}};
+    char expected[200][16] = {{0}};
     rng r = {2};
     for (int i = 0; i < 500; i++) {
         uint32_t user = random_below(&r, 200);
