@@ -52,6 +52,7 @@ static void files_as_people_save_them_read_alike_wherever_they_are_cut(void **st
         "\"x\",\"y\",\"reach\"\n\"0,5\",\"-2\",\"\"\n\"1,125\",\"1500,25\",3\n4,\"0,5\",6\n",
         " x , y , reach \n 0.5 ,\t-2, \n1.125, 1500.25, 3\n4,\xC2\xA0.5\xC2\xA0,6\n",
         "Reach (m),note,Y,X\n,a,-2,0.5\n3,\"b,\n1,2\",1500.25,1.125\n6,5\" nail,0.5,4\n",
+        "name,cover,x,y,reach\ntotality,total,0.5,-2\nsummit,,1.125,1500.25,3\n,,4,.5,6,\n",
         "# x,y,reach\n\n0.5,-2\n,,\n \n1.125,\"1,500.25\",3\n4,0.5,6\n\n\n",
         "Rays, by x; 12\" apart\n\nx\nx,y,reach,\n0.5,-2,,\n1.125,1500.25,3,\n4,0.5,6,\n",
     };
@@ -68,7 +69,9 @@ static void assert_refused(const char *bytes, size_t size, size_t good_rows, con
 {
     table_rows rows = {0};
     still_error error;
-    assert_false(table_read_memory(columns, LENGTH_OF(columns), bytes, size, &rows, &error));
+    table_reader *reader = table_reader_create(columns, LENGTH_OF(columns));
+    assert_false(table_read(reader, bytes, size, true, &rows, &error));
+    table_reader_destroy(reader);
     assert_mentions(error.message, message);
     assert_int_equal(rows.count, good_rows);
     table_rows_free(&rows);
@@ -98,7 +101,10 @@ static void a_fault_is_named_by_row_and_column_and_the_rows_before_it_are_kept(v
         {"x,y\n1,2\nNaN,2\n", 1, "row 3, column x"},
         {"x,y\n1,2\n1,1e39\n", 1, "row 3, column y"},
         {"x,y\n1,2\n3\n", 1, "row 3, column y: the cell is empty"},
-        {"x,y,note\n,,total\n", 0, "row 2, column x: the cell is empty"},
+        {"x,y,note\n,,remark\n", 0, "row 2, column x: the cell is empty"},
+        {"name,x,y\na,1,2\nb,3,4\nTotal,4,6\n", 2, "row 4 starts with \"Total\""},
+        {"id;name;x;y\n1;a;1;2\n; GRAND TOTAL: ;1;2\n", 1, "row 3 starts with \"GRAND TOTAL:\""},
+        {"x,y\n1,2\nAverage,2\n", 1, "row 3 starts with \"Average\""},
         {"x,y\n1,5,2,5\n", 0, "row 2 has more cells"},
         {"x,y\n0.5,1\n\"2,000\",1\n", 1, "row 3, column x: \"2,000\" follows"},
         {"x;y\n0,5;1\n2.000;1\n", 1, "row 3, column x: \"2.000\" follows"},

@@ -14,10 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const table_column columns[] = {NEEDED("x"), NEEDED("y"), OPTIONAL("reach", 9)};
     table_rows whole = {0}, pieces = {0};
     still_error error = {0};
-    bool sound = table_read_memory(columns, 3, data, size, &whole, &error);
+    table_reader *reader = table_reader_create(columns, 3);
+    bool sound = table_read(reader, data, size, true, &whole, &error);
+    table_reader_destroy(reader);
     require(sound || error.message[0]);
 
-    table_reader *reader = table_reader_create(columns, 3);
+    reader = table_reader_create(columns, 3);
     size_t step = 1 + size % 7, at = 0;
     bool going = true;
     for (; going && size - at > step; at += step)

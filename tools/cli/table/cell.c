@@ -130,3 +130,15 @@ bool is_heading(const char *text, const char *name, const char **unit)
     }
     return *name == '\0';
 }
+
+bool is_total_label(const char *text)
+{
+    static const char *const labels[] = {"total", "totals",  "subtotal", "grandtotal",
+                                         "sum",   "average", "mean"};
+    const char *unit;
+    for (size_t i = 0; i < LENGTH_OF(labels); i++) {
+        if (is_heading(text, labels[i], &unit))
+            return true;
+    }
+    return false;
+}

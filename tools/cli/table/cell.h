@@ -21,4 +21,7 @@ bool read_number(const char *text, cell_number *number);
  * the opening bracket, or NULL if there is none or it says metres or pixels. */
 bool is_heading(const char *text, const char *name, const char **unit);
 
+/* Whether it is a word that a spreadsheet puts before a row of sums or means. */
+bool is_total_label(const char *text);
+
 #endif

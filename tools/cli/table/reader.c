@@ -186,6 +186,13 @@ static size_t column_at(const reading *file, size_t cell)
 static void take_value(reading *file, const char *text, bool holds_zero_byte)
 {
     table_reader *reader = file->reader;
+    if (!reader->row_has_text && is_total_label(text)) {
+        refuse(&reader->error,
+               "row %" PRIu64 " starts with \"%.40s\"; delete it if it sums up other rows, or "
+               "else rename it",
+               file->row, text);
+        return;
+    }
     reader->row_has_text = true;
     if (file->cell >= file->width) {
         refuse(&reader->error, "row %" PRIu64 " has more cells than the %zu of the header",
@@ -227,6 +234,14 @@ static void finish_row(reading *file)
     reader->row_has_text = false;
 }
 
+static bool may_be_total_label(const char *cell, size_t length)
+{
+    char text[64];
+    if (length >= sizeof text)
+        return true;
+    return is_total_label(trim_cell(memcpy(text, cell, length), length));
+}
+
 /* Nearly every row is bare numbers in the file's own style, and reading those where they lie takes
  * a third of the time. The line ends in LF. False, with nothing done, if it is anything else. */
 static bool take_plain_row(reading *file, const char *line)
@@ -240,7 +255,10 @@ static bool take_plain_row(reading *file, const char *line)
             return false;
         size_t column = column_at(file, cell);
         if (column == reader->column_count) {
-            line += strcspn(line, (char[]){delimiter, '"', '\r', '\n', '\0'});
+            size_t length = strcspn(line, (char[]){delimiter, '"', '\r', '\n', '\0'});
+            if (filled == 0 && may_be_total_label(line, length))
+                return false;
+            line += length;
             continue;
         }
         line = scan_float(line + (*line == ' '), mark, &reader->values[column]);
@@ -390,13 +408,4 @@ bool table_read(table_reader *reader, const void *bytes, size_t size, bool last,
     }
     *error = reader->error;
     return !has_failed(reader);
-}
-
-bool table_read_memory(const table_column *columns, size_t column_count, const void *bytes,
-                       size_t size, table_rows *rows, still_error *error)
-{
-    table_reader *reader = table_reader_create(columns, column_count);
-    bool worked = table_read(reader, bytes, size, true, rows, error);
-    table_reader_destroy(reader);
-    return worked;
 }

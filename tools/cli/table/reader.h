@@ -44,8 +44,4 @@ void table_reader_destroy(table_reader *reader);
 bool table_read(table_reader *reader, const void *bytes, size_t size, bool last, table_rows *rows,
                 still_error *error);
 
-/* The same for a whole file in memory. */
-bool table_read_memory(const table_column *columns, size_t column_count, const void *bytes,
-                       size_t size, table_rows *rows, still_error *error);
-
 #endif
