@@ -85,7 +85,8 @@ write_match = executable('write_match', test_folder / 'write_match.c',
   dependencies: stillframe_static_dep)
 topics = ['models', 'pictures', 'queries', 'recordings', 'usage']
 if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
-  topics += 'walkthrough' # the same code as the others, at sizes that are slow when instrumented
+  # Instrumented, the first is slow, and the second can be neither traced nor confined.
+  topics += ['walkthrough', 'faults']
 endif
 foreach topic : topics
   test('cli_' + topic, pytest,

@@ -5,7 +5,7 @@ library_packages=(gcc libc6-dev meson ninja-build pkg-config libxxhash-dev)
 command_packages=(libassimp-dev libcsv-dev libjansson-dev libpng-dev libpopt-dev)
 bench_packages=(g++ libbenchmark-dev python3-numpy)
 test_packages=("${library_packages[@]}" "${command_packages[@]}" g++ libcmocka-dev libqhull-dev spin
-    patchelf python3-dask python3-distributed python3-mesonpy python3-numpy python3-pip
+    strace patchelf python3-dask python3-distributed python3-mesonpy python3-numpy python3-pip
     python3-pytest python3-venv python3-wheel)
 lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
 

@@ -96,11 +96,17 @@ void output_write(const output *file, const void *bytes, size_t size)
         fail_to_write(file);
 }
 
+/* Or a power cut could leave an empty file in place of the one that it replaced. */
+static bool reaches_the_disk(FILE *stream)
+{
+    return fsync(fileno(stream)) == 0 || errno == EINVAL; /* a pipe has no disk */
+}
+
 void output_close(output *file)
 {
     if (fflush(file->stream) != 0 || ferror(file->stream))
         fail_to_write(file);
-    if (file->stream != stdout && fclose(file->stream) != 0)
+    if (file->stream != stdout && (!reaches_the_disk(file->stream) || fclose(file->stream) != 0))
         fail_to_write(file);
     if (file->draft && rename(file->draft, file->replaced) != 0)
         fail_to_write(file);

@@ -27,8 +27,8 @@ void for_each_option(const command *chosen, void (*visit)(const option *, void *
 static void print_examples(const char *lines, FILE *to)
 {
     fputs("\nExamples:\n", to);
-    for (; *lines; lines = strchr(lines, '\n') + 1)
-        fprintf(to, "  %.*s\n", (int)strcspn(lines, "\n"), lines);
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+        fprintf(to, "  %.*s\n", (int)(end - lines), lines);
 }
 
 void print_command_help(const command *chosen, poptContext parser)
