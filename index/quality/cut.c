@@ -97,9 +97,9 @@ static int uncut_side(cut *chosen, still_bounds box, float leaf_toll)
     return taker;
 }
 
-static void put(quality_item *items, destination *room, int to, quality_item item)
+static quality_item *take_place(quality_item *items, destination *room, int to)
 {
-    items[to == 0 ? room->begin++ : --room->end] = item;
+    return &items[to == 0 ? room->begin++ : --room->end];
 }
 
 void STILL_ISA_NAME(still_quality_cut)(quality_build *build, const split_task *task, cut *chosen,
@@ -111,7 +111,7 @@ void STILL_ISA_NAME(still_quality_cut)(quality_build *build, const split_task *t
         if (to && coordinate(&item->min, chosen->axis) < chosen->plane)
             to = uncut_side(chosen, item_bounds(item), build->leaf_toll);
         if (to >= 0) {
-            put(build->items, room, to, *item);
+            *take_place(build->items, room, to) = *item;
             continue;
         }
         still_bounds pieces[2];
@@ -119,7 +119,8 @@ void STILL_ISA_NAME(still_quality_cut)(quality_build *build, const split_task *t
         bool exists[2] = {bounds_touch(pieces[0], pieces[0]), bounds_touch(pieces[1], pieces[1])};
         for (int half = 0; half < 2; half++) {
             if (exists[half])
-                put(build->items, room, half, quality_item_of(pieces[half], item->id, item->kind));
+                *take_place(build->items, room, half) =
+                    quality_item_of(pieces[half], item->id, item->kind);
         }
     }
 }

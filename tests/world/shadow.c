@@ -133,8 +133,8 @@ static void edit_something(game *g)
 /* Changes the poses of the slots from `first` to `end`. A mirror sets the others too. */
 static void drift(game *g, uint32_t first, uint32_t end, bool is_mirror)
 {
-    still_body bodies[MODEL_SLOTS];
-    still_pose poses[MODEL_SLOTS];
+    still_body bodies[MODEL_SLOTS] = {0};
+    still_pose poses[MODEL_SLOTS] = {0};
     size_t count = 0;
     for (uint32_t slot = 0; slot < g->now.slot_count; slot++) {
         const model_slot *body = &g->now.slots[slot];
