@@ -1,1 +1,5 @@
-suites += {'base': files('base.c')}
+suites += {
+  'base': files('base.c'),
+  'host_edits': files('host_edits.c'),
+  'misuse': files('misuse.c'),
+}

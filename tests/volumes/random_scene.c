@@ -38,17 +38,6 @@ plain_map plain_map_of(still_pose pose, still_vec3 scale)
                        vec3_widen(pose.position)};
 }
 
-plain_map plain_map_inverse(const plain_map *map)
-{
-    const dvec3 *a = map->axis;
-    dvec3 x = dvec3_cross(a[1], a[2]), y = dvec3_cross(a[2], a[0]), z = dvec3_cross(a[0], a[1]);
-    plain_map inverse = {{{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}, {0, 0, 0}};
-    for (int i = 0; i < 3; i++)
-        inverse.axis[i] = dvec3_scale(inverse.axis[i], 1 / dvec3_dot(a[0], x));
-    inverse.origin = dvec3_negate(plain_map_vector(&inverse, map->origin));
-    return inverse;
-}
-
 /* Doubles the array whenever its count is a power of two. */
 static void *room_for_one_more(void *items, size_t count, size_t size)
 {

@@ -77,6 +77,5 @@ still_pose random_scene_pose(const random_scene *in, rng *r);
 dvec3 plain_map_vector(const plain_map *map, dvec3 v);
 dvec3 plain_map_point(const plain_map *map, dvec3 p);
 plain_map plain_map_of(still_pose pose, still_vec3 scale);
-plain_map plain_map_inverse(const plain_map *map);
 
 #endif
