@@ -110,7 +110,7 @@ still_status still_character_walk(still_world *world, still_body body, still_vec
     character *c;
     still_status status = find_character(world, body, &c);
     if (status == STILL_OK)
-        status = still_velocity_check(world, velocity, "the walking velocity");
+        status = still_velocity_check(velocity, "the walking velocity", &world->error);
     if (status == STILL_OK)
         c->walk = vec3_add_scaled(velocity, c->up, -vec3_dot(velocity, c->up));
     return status;

@@ -23,16 +23,6 @@ static still_status check_motion(still_world *world, still_body body, uint32_t a
                       walks ? "a character" : names[motion], action);
 }
 
-still_status still_velocity_check(still_world *world, still_vec3 velocity, const char *what)
-{
-    if (finite_check(velocity, what, &world->error) != STILL_OK)
-        return STILL_INVALID_ARGUMENT;
-    if (vec3_within(velocity, STILL_MAX_SPEED))
-        return STILL_OK;
-    return still_fail(&world->error, STILL_OVER_LIMIT, "%s (%g, %g, %g) is beyond the limit of %g",
-                      what, velocity.x, velocity.y, velocity.z, STILL_MAX_SPEED);
-}
-
 static body_dynamics dynamics_of(const still_world *world, uint32_t slot)
 {
     return world->dynamics ? world->dynamics[slot] : DYNAMICS_DEFAULT;
@@ -56,9 +46,9 @@ still_status still_world_set_velocity(still_world *world, still_body body, still
 {
     still_status status = check_motion(world, body, KINEMATIC | DYNAMIC, "be given a velocity");
     if (status == STILL_OK)
-        status = still_velocity_check(world, linear, "the linear velocity");
+        status = still_velocity_check(linear, "the linear velocity", &world->error);
     if (status == STILL_OK)
-        status = still_velocity_check(world, angular, "the angular velocity");
+        status = still_velocity_check(angular, "the angular velocity", &world->error);
     if (status == STILL_OK)
         status = still_world_need_dynamics(world);
     if (status != STILL_OK)

@@ -243,10 +243,6 @@ void still_mark_edited(stepper *s, uint32_t slot);
 /* Brings `mass` up to date, and refuses a dynamic body that cannot be stepped. */
 still_status still_rigid_need_mass(stepper *s, uint32_t slot);
 
-/* ---- operations.c ---- */
-
-still_status still_velocity_check(still_world *world, still_vec3 velocity, const char *what);
-
 /* ---- islands.c ---- */
 
 void still_wake(stepper *s, uint32_t slot);

@@ -4,6 +4,7 @@
 #include "lib/world/store.h"
 
 #include <stillframe/geometry.h>
+#include <stillframe/step.h>
 
 enum {
     ALL_LOCKS = 2 * STILL_LOCK_ANGULAR_Z - 1
@@ -43,6 +44,16 @@ static still_status check_amount(float amount, const char *what, still_error *er
                       amount);
 }
 
+still_status still_velocity_check(still_vec3 velocity, const char *what, still_error *error)
+{
+    if (finite_check(velocity, what, error) != STILL_OK)
+        return STILL_INVALID_ARGUMENT;
+    if (vec3_within(velocity, STILL_MAX_SPEED))
+        return STILL_OK;
+    return still_fail(error, STILL_OVER_LIMIT, "%s (%g, %g, %g) is beyond the limit of %g", what,
+                      velocity.x, velocity.y, velocity.z, STILL_MAX_SPEED);
+}
+
 still_status still_dynamics_check(const body_dynamics *dynamics, still_error *error)
 {
     if (dynamics->locks & ~(uint32_t)ALL_LOCKS)
@@ -51,9 +62,10 @@ still_status still_dynamics_check(const body_dynamics *dynamics, still_error *er
     if (!isfinite(dynamics->gravity_factor))
         return still_fail(error, STILL_INVALID_ARGUMENT, "the gravity factor %g is not finite",
                           dynamics->gravity_factor);
-    still_status status = point_check(dynamics->linear_velocity, "the linear velocity", error);
+    still_status status =
+        still_velocity_check(dynamics->linear_velocity, "the linear velocity", error);
     if (status == STILL_OK)
-        status = point_check(dynamics->angular_velocity, "the angular velocity", error);
+        status = still_velocity_check(dynamics->angular_velocity, "the angular velocity", error);
     if (status == STILL_OK)
         status = check_amount(dynamics->mass, "the mass", error);
     if (status == STILL_OK)

@@ -156,6 +156,7 @@ still_status still_world_check_body(const still_world *world, still_body body);
 
 /* Checks the numbers and the lock bits. */
 still_status still_dynamics_check(const body_dynamics *dynamics, still_error *error);
+still_status still_velocity_check(still_vec3 velocity, const char *what, still_error *error);
 
 /* Makes world->dynamics exist; from then on it grows with the slots. */
 still_status still_world_need_dynamics(still_world *world);

@@ -219,6 +219,12 @@ static void bad_operations_name_their_cause_and_change_nothing(void **state)
     assert_status(still_world_step(world, 61), STILL_OVER_LIMIT);
     assert_status(still_world_apply_impulse(world, ball, V(3e38f, 0, 0)), STILL_OVER_LIMIT);
     assert_status(still_world_set_velocity(world, ball, V(2e9f, 0, 0), one), STILL_OVER_LIMIT);
+    for (int i = 0; i < 2; i++) {
+        still_body_desc fast = yard_desc(STILL_DYNAMIC, still_sphere(1), ZERO);
+        *(i ? &fast.angular_velocity : &fast.linear_velocity) = V(0, -2e9f, 0);
+        assert_status(still_world_add(world, &fast, NULL), STILL_OVER_LIMIT);
+        assert_mentions(still_world_error(world), i ? "angular velocity" : "linear velocity");
+    }
     assert_int_equal(still_world_stamp(world).tick, 0);
     assert_ok(still_world_step(world, 0));
     yard_run(world, 2);
