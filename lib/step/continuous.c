@@ -119,21 +119,6 @@ static double advance(const sweep *w, const convex *a, const convex *b, convex_c
     return a->extent == 0 && contact.distance < CONTACT_MARGIN ? time : -1;
 }
 
-static convex shrunk(const convex *piece, double inner_radius, double depth)
-{
-    convex smaller = *piece;
-    if (piece->radius > 0) {
-        smaller.radius -= depth;
-        return smaller;
-    }
-    bool by_axis = piece->core == CORE_BOX || piece->core == CORE_CYLINDER;
-    for (int i = 0; i < 3 && depth > 0; i++) {
-        double size = by_axis ? dvec3_length(piece->frame.axis[i]) : inner_radius;
-        smaller.frame.axis[i] = dvec3_scale(piece->frame.axis[i], 1 - depth / size);
-    }
-    return smaller;
-}
-
 /* The piece is swept a little smaller than it is, so that what it slides along does not stop it.
  * Against what it has already sunk into, only its centre is: that must never get through. */
 static double time_of_impact(const sweep *w, const convex *obstacle, bool *may_turn)
@@ -142,7 +127,7 @@ static double time_of_impact(const sweep *w, const convex *obstacle, bool *may_t
     double inner = still_convex_inner_radius(w->piece);
     double depth = double_min(inner / 5, CONTACT_MARGIN);
     convex_contact contact;
-    convex probe = shrunk(w->piece, inner, depth);
+    convex probe = still_convex_shrunk(w->piece, depth);
     double target = double_max(depth / 2, 1e-5);
     distance(&probe, obstacle, INFINITY, &contact);
     double time =

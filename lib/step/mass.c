@@ -193,3 +193,18 @@ double still_convex_inner_radius(const convex *piece)
     double least = double_min(across, along);
     return piece->core == CORE_HULL ? least * piece->hull->inner_radius : least;
 }
+
+convex still_convex_shrunk(const convex *piece, double depth)
+{
+    convex smaller = *piece;
+    if (piece->radius > 0) {
+        smaller.radius -= depth;
+        return smaller;
+    }
+    double inner_radius = convex_shrinks_exactly(piece) ? 0 : still_convex_inner_radius(piece);
+    for (int i = 0; i < 3 && depth > 0; i++) {
+        double size = inner_radius > 0 ? inner_radius : dvec3_length(piece->frame.axis[i]);
+        smaller.frame.axis[i] = dvec3_scale(piece->frame.axis[i], 1 - depth / size);
+    }
+    return smaller;
+}

@@ -37,4 +37,13 @@ tensor still_world_inverse_inertia(const tensor *local, still_quat rotation, uin
 /* The radius of a ball about the origin of its frame that fits in a solid piece. */
 double still_convex_inner_radius(const convex *piece);
 
+/* Whether it has edges, and shortening its axes moves all its faces in by the same depth. */
+STILL_INLINE bool convex_shrinks_exactly(const convex *piece)
+{
+    return piece->core == CORE_BOX || piece->core == CORE_CYLINDER;
+}
+
+/* A solid piece less a layer of at least `depth`, which is less than its inner radius. */
+convex still_convex_shrunk(const convex *piece, double depth);
+
 #endif

@@ -1,5 +1,5 @@
 sources += files(
-  'broad.c', 'character.c', 'clock.c', 'continuous.c', 'draw.c', 'events.c', 'islands.c',
+  'broad.c', 'burden.c', 'character.c', 'clock.c', 'continuous.c', 'draw.c', 'events.c', 'islands.c',
   'joint.c', 'mass.c', 'motion.c', 'narrow.c', 'operations.c', 'pairs.c', 'stats.c', 'step.c',
   'stepper.c', 'walk.c',
   'collide/manifold.c', 'collide/patch.c', 'collide/pieces.c',

@@ -94,13 +94,16 @@ static void load_mass(const stepper *s, mover *m, still_quat rotation, still_vec
 {
     const rigid *body = &s->rigids.at[m->slot];
     const body_dynamics *dynamics = &s->world->dynamics[m->slot];
-    float h = s->seconds / (float)s->world->substep_count, inverse = 1 / body->mass.mass;
+    float h = s->seconds / (float)s->world->substep_count, inverse = 1 / still_solver_mass(body);
+    float share = body->mass.mass / still_solver_mass(body);
     m->is_dynamic = true;
     m->locks = (uint8_t)dynamics->locks;
     m->inverse_mass = without_locked((still_vec3){inverse, inverse, inverse}, dynamics->locks);
     m->inverse_inertia =
         still_world_inverse_inertia(&body->mass.inverse_inertia, rotation, dynamics->locks >> 3);
-    m->velocity_gain = vec3_scale(acceleration, h);
+    m->inverse_inertia.diagonal = vec3_scale(m->inverse_inertia.diagonal, share);
+    m->inverse_inertia.across = vec3_scale(m->inverse_inertia.across, share);
+    m->velocity_gain = vec3_scale(acceleration, h * share);
     m->spin_gain = vec3_scale(tensor_apply(&m->inverse_inertia, body->torque), h);
     m->velocity_kept = 1 / (1 + h * dynamics->linear_damping);
     m->spin_kept = 1 / (1 + h * dynamics->angular_damping);
@@ -158,6 +161,7 @@ static void stop_runaway(stepper *s, mover *m)
     still_report_stop(s, m->slot);
     m->velocity = m->spin = m->shift = m->turn = VEC3_ZERO;
     m->turned = QUAT_IDENTITY;
+    m->burden = 0;
     body->flags |= RIGID_JUMPED;
     for (uint32_t link = body->first_pair; link != NONE; link = next_pair(s, link))
         linked_pair(s, link)->manifold_count = 0;
@@ -191,6 +195,7 @@ void still_movers_store(stepper *s)
         }
         s->world->dynamics[m->slot].linear_velocity = m->velocity;
         s->world->dynamics[m->slot].angular_velocity = m->spin;
+        body->burden = m->burden;
         body->shift = m->shift;
         body->swing = still_swing_of(s, m->slot, m->turn);
 

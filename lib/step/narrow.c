@@ -16,6 +16,12 @@ static float thickness_of(const stepper *s, uint32_t slot)
     return slot_is_dynamic(s->world, slot) ? s->rigids.at[slot].mass.inner_radius : INFINITY;
 }
 
+/* A bullet is not, for its sweep stops it at the true surface, where it must find a contact. */
+static bool is_blunt(const still_world *world, uint32_t slot)
+{
+    return slot_is_dynamic(world, slot) && !world->dynamics[slot].bullet;
+}
+
 static void collide_pair(const stepper *s, pair *p)
 {
     uint32_t a = p->slots[0], b = p->slots[1];
@@ -24,6 +30,7 @@ static void collide_pair(const stepper *s, pair *p)
                    .centre_a = slot_centre(s, a),
                    .centre_b = slot_centre(s, b),
                    .thickness = float_min(thickness_of(s, a), thickness_of(s, b)),
+                   .is_blunt = is_blunt(s->world, a) && is_blunt(s->world, b),
                    .axis = p->axis};
     manifold *manifolds = &s->manifolds.at[p->first_manifold];
     p->manifold_count = (uint16_t)still_manifolds_update(&c, manifolds, p->manifold_count);

@@ -88,6 +88,7 @@ static still_status advance(stepper *s)
 
     still_movers_load(s);
     still_solve(s);
+    still_burdens_update(s);
     stats->solve_ns = lap(&time);
 
     still_sweep_fast_bodies(s);

@@ -40,6 +40,7 @@ typedef struct rigid {
     uint32_t next_queued; /* scratch, for floods */
     uint32_t paired_with; /* scratch: one more than the slot whose pairs are being sought, or 0 */
     float rest_seconds;
+    float burden; /* the mass that squeezed it in its last step, if that was far above its own */
     uint32_t generation; /* with `user`: as at the last step, for the events of a removed body */
     uint64_t user;
     mass_properties mass;
@@ -242,6 +243,13 @@ void still_mark_edited(stepper *s, uint32_t slot);
 
 /* Brings `mass` up to date, and refuses a dynamic body that cannot be stepped. */
 still_status still_rigid_need_mass(stepper *s, uint32_t slot);
+
+/* ---- burden.c ---- */
+
+/* After the solver: finds the burden of each mover. */
+void still_burdens_update(stepper *s);
+
+float still_solver_mass(const rigid *body);
 
 /* ---- islands.c ---- */
 

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Any change to the arithmetic or the order of a step changes this. */
-#define GOLDEN_HASH 0x1161221c75ebebadu
+#define GOLDEN_HASH 0xa35011815493eda0u
 
 enum {
     SOLIDS = 36

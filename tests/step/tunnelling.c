@@ -57,6 +57,48 @@ static void no_spinning_solid_passes_a_sheet(void **state)
     }
 }
 
+static still_shape rod_of_kind(int kind, float radius, float half)
+{
+    if (kind < 3)
+        return kind == 0   ? still_capsule(radius, half)
+               : kind == 1 ? still_cylinder(radius, half)
+                           : still_box(V(radius, half, radius));
+    still_vec3 corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = V(i & 1 ? radius : -radius, i & 2 ? half : -half, i & 4 ? radius : -radius);
+    return still_instance(
+        still_hull_create(&(still_hull_desc){.points = corners, .point_count = 8}, NULL));
+}
+
+static void the_tip_of_a_spinning_rod_does_not_stay_through_a_floor(void **state)
+{
+    (void)state;
+    rng r = {14};
+    still_world *world = yard_world();
+    yard_floor(world, FLOOR_MESH);
+    int judged = 0;
+    for (int trial = 0; trial < 200; trial++) {
+        float radius = random_between(&r, 0.01f, 0.03f), half = random_between(&r, 0.3f, 1);
+        still_body_desc desc =
+            yard_desc(STILL_DYNAMIC, rod_of_kind(trial % 4, radius, half), V(0, 1.1f, 0));
+        desc.pose.rotation = random_rotation(&r);
+        desc.linear_velocity.y = random_between(&r, -30, 0);
+        desc.angular_velocity = random_in_cube(&r, -40, 40);
+        desc.angular_damping = desc.linear_damping = 2;
+        still_body rod = yard_add(world, desc);
+        still_geometry_release(desc.shape.geometry);
+        yard_run(world, 180);
+        still_pose pose = yard_pose(world, rod);
+        if (fabsf(pose.position.x) < 7 && fabsf(pose.position.z) < 7) {
+            assert_true(pose.position.y > fabsf(vec3_rotate(pose.rotation, V(0, half, 0)).y));
+            judged++;
+        }
+        assert_ok(still_world_remove(world, rod));
+    }
+    assert_true(judged > 150);
+    still_world_destroy(world);
+}
+
 static void a_ball_that_misses_narrowly_flies_on(void **state)
 {
     still_world *world = *state;
@@ -138,6 +180,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_ball_at_200_metres_a_second_stays_between_thin_walls),
         cmocka_unit_test(no_spinning_solid_passes_a_sheet),
+        cmocka_unit_test(the_tip_of_a_spinning_rod_does_not_stay_through_a_floor),
         space_test(a_ball_that_misses_narrowly_flies_on),
         cmocka_unit_test(a_paddle_at_50_radians_a_second_never_passes_a_resting_ball),
         space_test(a_bullet_strikes_a_thin_dynamic_plate),

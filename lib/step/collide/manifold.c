@@ -1,17 +1,25 @@
 /* From the patches of many pieces to a few manifolds, one for each normal. */
 #include "lib/step/collide/manifold.h"
 
+#include "lib/step/mass.h"
 #include "lib/step/rotation.h"
 
 /* Normals within about a degree share a manifold. */
 #define SAME_NORMAL 0.9998f
 /* Impulses carry over to a manifold whose normal is within 25 degrees. */
 #define SIMILAR_NORMAL 0.9f
+/* Perfectly sharp, hard bodies hook on each other and heap up loosely. So between dynamic bodies,
+ * edges are rounded and round bodies give under load, each by at most so many metres and such a
+ * share of the thinner body's inner radius. */
+#define MAX_ROUNDING 0.08f
+#define ROUNDING_SHARE (1 / 3.0f)
+#define MAX_GIVE 0.03f
+#define GIVE_SHARE (1 / 6.0f)
 
 typedef struct cluster {
     patch patch;
     patch features; /* spans the corners, edges or faces of the second body that it lies on */
-    float friction, restitution;
+    float friction, restitution, give;
 } cluster;
 
 /* Sorted, the deepest first. */
@@ -28,6 +36,7 @@ typedef struct gathering {
     uint32_t old_count;
     float sign;              /* of their normals: -1 if the bodies are taken the other way round */
     const body_piece *piece; /* of the first body */
+    cluster pierced;         /* the way back for its tip, if that has points */
     cluster_set of_piece, of_body;
 } gathering;
 
@@ -128,10 +137,24 @@ static still_vec3 first_guess(const convex *piece, const convex *other)
     return dvec3_narrow(dvec3_unit_or(faces_piece ? dvec3_negate(normal) : normal, (dvec3){0}));
 }
 
+/* The shortest way out of each triangle is sideways for a thin tip that has gone through a mesh,
+ * and each neighbour would push it back. It has to leave towards the side that its middle is on. */
+static void note_piercing(gathering *g, const convex *other, const cluster *met)
+{
+    const convex *piece = &g->piece->shape;
+    if (other->core != CORE_TRIANGLE || piece->core == CORE_TRIANGLE || depth_rank(met) >= 0)
+        return;
+    float depth = float_max(g->spacing - depth_rank(met), -depth_rank(&g->pierced));
+    patch tip;
+    if (still_tip_pierces(piece, other, first_guess(piece, other), depth, g->origin, &tip))
+        g->pierced = (cluster){tip, tip, met->friction, met->restitution, 0};
+}
+
 static bool collide_with_piece(void *context, const body_piece *found)
 {
     gathering *g = context;
     cluster met;
+    met.give = 0;
     met.patch.normal = first_guess(&g->piece->shape, &found->shape);
     float gap = still_collide(&g->piece->shape, &found->shape, g->origin, g->spacing, &met.patch);
     g->gap = float_min(g->gap, gap);
@@ -139,6 +162,7 @@ static bool collide_with_piece(void *context, const body_piece *found)
         still_feature_under(&found->shape, &met.patch, g->origin, g->spacing, &met.features);
         mix_materials(&met, g->piece->element.material, found->element.material);
         add_cluster(&g->of_piece, met, g->spacing);
+        note_piercing(g, &found->shape, &met);
     }
     return true;
 }
@@ -146,6 +170,12 @@ static bool collide_with_piece(void *context, const body_piece *found)
 static void keep_visible(gathering *g)
 {
     cluster_set *set = &g->of_piece;
+    if (g->pierced.patch.count > 0) {
+        /* A spike that only dents a plate near its corner can cross the same line. */
+        if (depth_rank(&set->at[0]) < -still_convex_inner_radius(&g->piece->shape) / 2)
+            add_cluster(set, g->pierced, g->spacing);
+        g->pierced = (cluster){0};
+    }
     for (uint32_t i = set->count; i-- > 0;) {
         bool hidden = false;
         for (uint32_t j = 0; j < set->count && !hidden; j++)
@@ -238,11 +268,29 @@ static uint32_t gather_clusters(collision *pair, const manifold *old, uint32_t o
     return g.of_body.count;
 }
 
+/* Its faces stay where they are. */
+static void round_edges(convex *piece, float radius)
+{
+    if (convex_shrinks_exactly(piece) && !piece->skewed) {
+        *piece = still_convex_shrunk(piece, radius);
+        piece->radius = radius;
+    }
+}
+
 static uint32_t convex_cluster(collision *pair, float spacing, cluster *found)
 {
     convex a, b;
     still_convex_from_placed(&a, &pair->a->placed, NULL);
     still_convex_from_placed(&b, &pair->b->placed, NULL);
+    found->give = 0;
+    if (pair->is_blunt) {
+        /* By kind and not by the number of points, which comes and goes and keeps a heap awake. */
+        if (a.radius > 0 || b.radius > 0)
+            found->give = float_min(MAX_GIVE, GIVE_SHARE * pair->thickness);
+        float radius = float_min(MAX_ROUNDING, ROUNDING_SHARE * pair->thickness);
+        round_edges(&a, radius);
+        round_edges(&b, radius);
+    }
     pair->origin = a.extent <= b.extent ? pair->centre_a : pair->centre_b;
     found->patch.normal = pair->axis;
     pair->gap = still_collide(&a, &b, vec3_widen(pair->origin), spacing, &found->patch);
@@ -256,6 +304,7 @@ static void start_manifold(manifold *m, const cluster *c, const collision *pair)
     *m = (manifold){.normal = c->patch.normal,
                     .friction = c->friction,
                     .restitution = c->restitution,
+                    .give = c->give,
                     .separation = depth_rank(c),
                     .count = c->patch.count};
     for (uint32_t i = 0; i < m->count; i++) {

@@ -24,9 +24,10 @@ typedef struct manifold {
     still_vec3 friction_impulse;
     float twist_impulse;
     float restitution;
+    float give;         /* the overlap up to which it is soft */
     float step_impulse; /* along the normal, over the whole of the last step */
-    float separation;   /* the least among its points */
     uint32_t count;     /* in a free block: the next free one */
+    float separation;   /* the least among its points */
     manifold_point points[PATCH_POINTS];
 } manifold;
 
@@ -34,6 +35,7 @@ typedef struct collision {
     const body_record *a, *b;
     still_vec3 centre_a, centre_b;
     float thickness;   /* the inner radius of the thinner body that can move */
+    bool is_blunt;     /* edges are rounded, and round bodies give, if both are convex */
     still_vec3 axis;   /* in and out, for convex shapes: the last normal, or zero */
     still_vec3 origin; /* out: the centre that points were measured from, for precision */
     float gap;         /* out: they are at least this far apart */

@@ -206,6 +206,28 @@ float still_collide(const convex *a, const convex *b, dvec3 origin, float spacin
     return (float)contact.distance;
 }
 
+bool still_tip_pierces(const convex *solid, const convex *triangle, still_vec3 normal, double depth,
+                       dvec3 origin, patch *found)
+{
+    dvec3 down = vec3_widen(normal), middle = solid->frame.origin;
+    dvec3 tip = STILL_ISA_PICK(still_convex_support)(solid, down);
+    double past = dvec3_dot(dvec3_sub(tip, triangle->frame.origin), down);
+    if (past <= depth)
+        return false;
+    dvec3 line = dvec3_sub(tip, middle), first = dvec3_sub(triangle->frame.origin, middle);
+    double least = INFINITY, greatest = -INFINITY;
+    for (int i = 0; i < 3; i++) {
+        dvec3 from = dvec3_add(first, triangle->frame.axis[i]);
+        dvec3 to = dvec3_add(first, triangle->frame.axis[(i + 1) % 3]);
+        double side = dvec3_dot(line, dvec3_cross(from, to));
+        least = double_min(least, side);
+        greatest = double_max(greatest, side);
+    }
+    still_vec3 at = dvec3_narrow(dvec3_add_scaled(dvec3_sub(tip, origin), down, -past));
+    *found = (patch){.normal = normal, .count = 1, .points = {{at, (float)-past}}};
+    return least >= 0 || greatest <= 0;
+}
+
 void still_feature_under(const convex *b, const patch *found, dvec3 origin, float spacing,
                          patch *feature)
 {

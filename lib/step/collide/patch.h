@@ -32,6 +32,11 @@ float still_collide(const convex *a, const convex *b, dvec3 origin, float spacin
  */
 void still_patch_keep(patch *kept, const patch_point *points, uint32_t count, float spacing);
 
+/* Whether the line from the middle of a solid to its farthest point along `normal` runs through a
+ * triangle with that normal, and ends more than `depth` past it. If so, `found` is that point. */
+bool still_tip_pierces(const convex *solid, const convex *triangle, still_vec3 normal, double depth,
+                       dvec3 origin, patch *found);
+
 /* Spans the whole corner, edge or face of the second piece that a patch lies on. */
 void still_feature_under(const convex *b, const patch *found, dvec3 origin, float spacing,
                          patch *feature);

@@ -8,6 +8,8 @@
 #define MAX_PUSH_SPEED 3.0f
 /* Slower impacts do not bounce, or nothing would come to rest. */
 #define BOUNCE_SPEED 1.0f
+/* The share of its stiffness that a contact has within its give. */
+#define GIVE_STIFFNESS (1 / 64.0f)
 
 /* For each of the two bodies: the torque of a unit impulse, and the spin that it gives. */
 typedef struct row {
@@ -29,11 +31,11 @@ typedef struct batch_rows {
     row slide[2];
     lanes3 twist_spin[2];
     lanes slide_mass, slide_impulse[2], twist_mass, twist_impulse;
-    lanes friction, restitution;
+    lanes friction, restitution, give;
     point_rows points[];
 } batch_rows;
 
-_Static_assert(sizeof(batch_rows) == 52 * 32 && sizeof(point_rows) == 19 * 32, "batch_work_units");
+_Static_assert(sizeof(batch_rows) == 53 * 32 && sizeof(point_rows) == 19 * 32, "batch_work_units");
 
 typedef struct speeds {
     lanes3 linear[2], angular[2];
@@ -247,7 +249,9 @@ static void prepare(const contact_job *job, contact_batch *batch, batch_rows *ro
     lanes count, carry = lanes_splat(job->substep->carry);
     gather_masses(job->movers, batch, rows, &inertia);
     rows->normal = gather(manifolds, offsetof(manifold, normal), &rows->friction);
-    rows->restitution = gather(manifolds, offsetof(manifold, restitution), &count).x;
+    lanes3 surface = gather(manifolds, offsetof(manifold, restitution), &count);
+    rows->restitution = surface.x;
+    rows->give = surface.y;
     batch->bounces = lanes_bits(lanes_less(lanes_zero(), rows->restitution)) != 0;
     make_tangents(rows);
 
@@ -305,7 +309,9 @@ STILL_INLINE void push(batch_rows *rows, uint32_t points, const substep *step, l
         lanes apart = lanes_less(lanes_zero(), p->separation);
         lanes rate =
             lanes_select(apart, lanes_splat(step->rate), lanes_splat(step->contact.bias_rate));
-        lanes bias = lanes_max(lanes_mul(p->separation, rate), lanes_splat(-MAX_PUSH_SPEED));
+        lanes given = lanes_clamp(lanes_negate(p->separation), lanes_zero(), rows->give);
+        lanes felt = lanes_add(p->separation, lanes_mul(given, lanes_splat(1 - GIVE_STIFFNESS)));
+        lanes bias = lanes_max(lanes_mul(felt, rate), lanes_splat(-MAX_PUSH_SPEED));
         solve_point(rows, p, bias,
                     lanes_select(apart, lanes_splat(1), lanes_splat(step->contact.mass_scale)),
                     lanes_and_not(lanes_splat(step->contact.impulse_scale), apart), live, s);

@@ -24,7 +24,7 @@ typedef struct contact_batch {
 /* The rows of a batch take this many units of 32 bytes. */
 STILL_INLINE uint32_t batch_work_units(uint32_t points)
 {
-    return 52 + 19 * points;
+    return 53 + 19 * points;
 }
 
 typedef struct contact_job {

@@ -23,6 +23,7 @@ typedef struct mover {
     still_vec3 velocity_gain, spin_gain; /* in each substep */
     float velocity_kept, spin_kept;      /* the share that damping leaves in each substep */
     still_vec3 centre;                   /* when the step began */
+    float burden;                        /* for the next step; 0 until it is worked out */
     uint8_t locks;
     bool is_dynamic;
     bool needs_sweep; /* even if it is slow */
