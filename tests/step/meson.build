@@ -1,4 +1,5 @@
 support += files('yard.c')
-foreach topic : ['motion', 'contacts', 'loads', 'tunnelling', 'events', 'joints', 'character', 'replay', 'inspect']
+foreach topic : ['motion', 'contacts', 'loads', 'pieces',
+                 'tunnelling', 'events', 'joints', 'character', 'replay', 'inspect']
   suites += {'step_' + topic: files(topic + '.c')}
 endforeach

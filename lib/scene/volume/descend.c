@@ -72,22 +72,11 @@ static void surface_visit_begin(surface_visit *visit, const probe *p, const site
 static void meet_triangle(probe *p, const surface_visit *visit, const triangle_leaf *leaf,
                           uint32_t lane)
 {
-    const site *where = visit->where;
-    dvec3 corners[3];
-    for (int k = 0; k < 3; k++) {
-        dvec3 corner = vec3_widen(leaf_corner(leaf, lane, k));
-        corners[k] = where->is_upright ? dvec3_add(corner, where->frame.origin)
-                                       : affine_point(&where->frame, corner);
-    }
+    still_vec3 corners[3];
+    for (int k = 0; k < 3; k++)
+        corners[k] = leaf_corner(leaf, lane, k);
     body_piece piece;
-    convex_from_triangle(&piece.shape, corners[0], corners[1], corners[2]);
-    piece.element = where->element;
-    piece.element.triangle = leaf->number[lane];
-    piece.element.material =
-        geometry_material(where->geometry, leaf->number[lane], where->element.material);
-    piece.element.is_surface = true;
-    piece.path = where->path;
-    piece.mirrored = visit->mirrored;
+    piece_of_triangle(&piece, visit->where, corners, leaf->number[lane], visit->mirrored);
     p->meet(p, &piece);
 }
 

@@ -127,6 +127,24 @@ STILL_INLINE void piece_of_solid(body_piece *piece, const placed_shape *placed, 
     piece->mirrored = false;
 }
 
+STILL_INLINE void piece_of_triangle(body_piece *piece, const site *where, const still_vec3 local[3],
+                                    uint32_t number, bool mirrored)
+{
+    dvec3 corners[3];
+    for (int k = 0; k < 3; k++) {
+        dvec3 corner = vec3_widen(local[k]);
+        corners[k] = where->is_upright ? dvec3_add(corner, where->frame.origin)
+                                       : affine_point(&where->frame, corner);
+    }
+    convex_from_triangle(&piece->shape, corners[0], corners[1], corners[2]);
+    piece->element = where->element;
+    piece->element.triangle = number;
+    piece->element.material = geometry_material(where->geometry, number, where->element.material);
+    piece->element.is_surface = true;
+    piece->path = where->path;
+    piece->mirrored = mirrored;
+}
+
 /* Meets the pieces of one body, or of one geometry. */
 typedef void probe_body_function(probe *p, const body_record *record);
 STILL_ISA_DECLARE(probe_body_function, still_probe_body);

@@ -27,12 +27,16 @@ static bool key_precedes(piece_key a, piece_key b)
     return a.major != b.major ? a.major < b.major : a.minor < b.minor;
 }
 
+/* Never zero, so the first round starts below every key. */
+static piece_key key_of(const body_piece *piece, uint32_t triangle)
+{
+    return (piece_key){piece->path, ((uint64_t)(piece->element.part + 1) << 33 | triangle) + 1};
+}
+
 static bool keep_if_early(void *context, const body_piece *found)
 {
     piece_round *round = context;
-    /* Never zero, so the first round starts below every key. */
-    piece_key key = {found->path,
-                     ((uint64_t)(found->element.part + 1) << 33 | found->element.triangle) + 1};
+    piece_key key = key_of(found, found->element.triangle);
     if (!key_precedes(round->floor, key))
         return true;
     uint32_t rank = round->count;
@@ -68,7 +72,10 @@ void still_pieces_in_order(const body_record *body, const convex *shape, float l
             visit(context, &round.pieces[round.order[i].place]);
         if (!round.has_more)
             return;
-        round.floor = round.order[ROUND_SIZE - 1].key;
+        const body_piece *last = &round.pieces[round.order[ROUND_SIZE - 1].place];
+        if (last->element.is_surface)
+            STILL_ISA_PICK(still_triangles_after)(body, shape, limit, last, visit, context);
+        round.floor = key_of(last, STILL_NO_INDEX);
     }
 }
 

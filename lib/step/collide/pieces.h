@@ -11,6 +11,12 @@ typedef void near_function(const body_record *body, const convex *shape, const d
                            const float *limit, piece_visitor *visit, void *context);
 STILL_ISA_DECLARE(near_function, still_pieces_near);
 
+/* Visits, once each and by rising number, at least the triangles within `limit` that follow `last`
+ * in its mesh or heightfield. The visitor's result is ignored. */
+typedef void after_function(const body_record *body, const convex *shape, float limit,
+                            const body_piece *last, piece_visitor *visit, void *context);
+STILL_ISA_DECLARE(after_function, still_triangles_after);
+
 /* Visits each once, in an order that no tree affects. The visitor's result is ignored. */
 void still_pieces_in_order(const body_record *body, const convex *shape, float limit,
                            piece_visitor *visit, void *context);
