@@ -60,27 +60,15 @@ static bool place_changes(body_store *store)
     return true;
 }
 
-static still_status reserve_tree(still_world *world)
-{
-    const tier *stage = world->store->stage;
-    if (stage && !still_stage_reserve_scratch(world, stage->capacity))
-        return still_fail_out_of_memory(&world->error);
-    return STILL_OK;
-}
-
-still_status still_world_reserve_scene(still_world *world, size_t count)
-{
-    still_status status = still_world_reserve(world, count);
-    return status != STILL_OK ? status : reserve_tree(world);
-}
-
 const scene *still_world_scene(still_world *world)
 {
     body_store *store = world->store;
     if (store->view_is_current)
         return &store->view.scene;
-    if (reserve_tree(world) != STILL_OK)
+    if (store->stage && !still_stage_reserve_scratch(world, store->stage->capacity)) {
+        (void)still_fail_out_of_memory(&world->error);
         return NULL;
+    }
     still_stage_mark_departures(world);
     still_list_tiers(world, &store->view);
     if (staged_count(store) > 0) {

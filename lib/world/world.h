@@ -168,12 +168,8 @@ still_status still_world_reserve(still_world *world, size_t count);
 void still_world_write_poses(still_world *world, const uint32_t *slots, const still_pose *poses,
                              size_t count);
 
-/* The world as the query engine reads it, until the next edit. NULL when out of memory, which
- * cannot happen after still_world_reserve_scene. */
+/* The world as the query engine reads it, until the next edit. NULL when out of memory. */
 const scene *still_world_scene(still_world *world);
-
-/* still_world_reserve, after which still_world_scene cannot fail either. */
-still_status still_world_reserve_scene(still_world *world, size_t count);
 
 /* Sets how many slots there are, up to STILL_MAX_BODIES. New ones are free, with generation 0. */
 still_status still_world_set_slot_count(still_world *world, uint32_t count);
