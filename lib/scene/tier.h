@@ -66,10 +66,29 @@ STILL_INLINE bool is_better_level(const body_record *record, const body_record *
            (!best || placed->geometry->radius > best->placed.geometry->radius);
 }
 
-/* The padded boxes and references of `count` records of a moving tier, from `first` on. They are
- * looser than still_placed_tree_bounds for hulls, cylinders and cones. */
-typedef void record_boxes_function(const body_record *records, uint32_t first, uint32_t count,
-                                   quick_box *boxes);
+/* What the boxes of eight records need besides their poses. Every shape fits a box with rounded
+ * edges in its own frame, and a ball about its position. */
+typedef struct envelope_block {
+    alignas(32) float centre[3][TREE_WIDTH];
+    float half[3][TREE_WIDTH], rounding[TREE_WIDTH];
+    /* The ball's radius; or infinity where still_placed_bounds may reach past it; or minus
+     * infinity, which gives a disabled body an empty box. */
+    float cut[TREE_WIDTH];
+    float pad[TREE_WIDTH]; /* all of it that does not depend on the position */
+    tree_ref refs[TREE_WIDTH];
+} envelope_block;
+
+/* Working the envelopes out is most of a box's cost, and moving changes none of them. */
+typedef struct envelope_cache {
+    envelope_block *blocks;
+    uint32_t known; /* how many records, from the first, have theirs in it */
+} envelope_cache;
+
+/* Writes the padded boxes and references of records `first` to `end` - 1 of a moving tier, from
+ * boxes[0] on. They are looser than still_placed_tree_bounds for hulls, cylinders and cones. With a
+ * cache, `first` is a multiple of eight, and the cache knows the records before it. */
+typedef void record_boxes_function(const body_record *records, uint32_t first, uint32_t end,
+                                   envelope_cache *cache, quick_box *boxes);
 STILL_ISA_DECLARE(record_boxes_function, still_record_boxes);
 
 /* The same for eight placed shapes anywhere, without the references. */

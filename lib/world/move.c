@@ -1,6 +1,6 @@
 /* The loops over many poses, which are most of what a moving body costs. */
 #include "index/base/pose.h"
-#include "index/lanes.h"
+#include "lib/scene/boxes.h"
 #include "lib/world/store.h"
 
 _Static_assert(offsetof(placed_shape, rotation) == 16 && offsetof(body_record, born) <= 96,
@@ -12,6 +12,8 @@ enum {
     LOOKAHEAD = 12,
     /* Likewise for movers, which lie in a row but cross a page every few records. */
     STREAM_LOOKAHEAD = 24,
+    /* So few stay in the cache from one tick to the next. */
+    CACHED_MOVERS = 2048,
 };
 
 /* As a record holds it, but for KIND_LANE. */
@@ -97,6 +99,17 @@ STILL_INLINE void store_pose(body_record *to, const body_record *from, lanes pos
     lanes_store(to, lanes_blend(1 << KIND_LANE, lanes_load(from), pose));
 }
 
+/* Boxes are cheapest while their records are in the cache, and while the next are on their way. */
+STILL_INLINE void box_last_eight(body_store *store, const body_record *past, uint32_t end)
+{
+    const body_record *r = past - LANE_COUNT;
+    quick_box *b = store->builder.boxes + end - LANE_COUNT;
+    place_envelopes(&store->envelopes.blocks[end / LANE_COUNT - 1],
+                    (const void *const[]){r, r + 1, r + 2, r + 3, r + 4, r + 5, r + 6, r + 7},
+                    (void *const[]){b, b + 1, b + 2, b + 3, b + 4, b + 5, b + 6, b + 7});
+    store->boxed = end;
+}
+
 /* The usual case of move_one_by_one, with nothing to look up: the last capture's movers all move
  * again, in the same order. Returns how many did. */
 STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, size_t stride,
@@ -112,13 +125,15 @@ STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, si
     body_record *staged = world_record_at(world, to);
     slot_entry *const slots = world->slots;
     const uint64_t serial = store->serial;
+    const uint32_t boxable =
+        store->boxed / LANE_COUNT == first / LANE_COUNT ? store->envelopes.known : 0;
     uint32_t i = 0;
     for (; i < end; i++, old++, staged++) {
         slot_entry *entry = &slots[slot_at[i * stride]];
         lanes pose = plain ? pose_lanes(&poses[i]) : normalised_lanes(&poses[i]);
         if (STILL_UNLIKELY(entry->at != from + i || same_pose(lanes_load(old), pose)))
             break;
-        if (i + STREAM_LOOKAHEAD < most) {
+        if (i + STREAM_LOOKAHEAD < most && most > CACHED_MOVERS) {
             prefetch_record(old + STREAM_LOOKAHEAD);
             prefetch_record(staged + STREAM_LOOKAHEAD);
         }
@@ -130,6 +145,9 @@ STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, si
         staged->source = from + i;
         staged->owns_geometry = false;
         entry->at = to + i;
+        uint32_t next = first + i + 1;
+        if (next % LANE_COUNT == 0 && next <= boxable)
+            box_last_eight(store, staged + 1, next);
     }
     store->stage->count += i;
     store->shelves[store->last_shelf].live -= i;

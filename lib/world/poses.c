@@ -5,8 +5,6 @@
 enum {
     /* Fewer records than this stay in the cache wherever they lie. */
     FEW_POSES = 256,
-    /* So many records fit the first-level cache. */
-    MOVES_AT_ONCE = 64,
     KNOWN_BYTES = sizeof(known_pose) + sizeof(uint32_t),
 };
 
@@ -22,27 +20,10 @@ static bool move_one(still_world *world, uint32_t slot, const still_pose *pose)
     return STILL_ISA_PICK(still_move_bodies)(world, &slot, 0, pose, 1, false) > 0;
 }
 
-/* While the last capture's movers move again, their boxes will surely be needed, and are cheapest
- * while the records are still in the cache. */
-static void move_many(still_world *world, const uint32_t *slot_at, size_t stride,
-                      const still_pose *poses, size_t count, bool plain)
-{
-    body_store *store = world->store;
-    for (size_t done = 0, some; done < count; done += some) {
-        bool boxes_now = store->repeats && store->boxed == store->stage->count &&
-                         store->last_count <= store->scratch_capacity;
-        some = boxes_now && count - done > MOVES_AT_ONCE ? MOVES_AT_ONCE : count - done;
-        STILL_ISA_PICK(still_move_bodies)
-        (world, slot_at + done * stride, stride, poses + done, some, plain);
-        if (boxes_now && store->repeats && store->stage->count - store->boxed == MOVES_AT_ONCE)
-            still_stage_box(store);
-    }
-}
-
 void still_world_write_poses(still_world *world, const uint32_t *slots, const still_pose *poses,
                              size_t count)
 {
-    move_many(world, slots, 1, poses, count, false);
+    STILL_ISA_PICK(still_move_bodies)(world, slots, 1, poses, count, false);
 }
 
 STILL_INLINE still_status check_move(still_world *world, still_body body, const still_pose *pose)
@@ -153,8 +134,9 @@ still_status still_world_set_poses(still_world *world, const still_body *bodies,
     size_t changes = status == STILL_OK ? most_changes(world, bodies, poses, count) : 0;
     if (changes == 0 || (status = still_world_reserve(world, changes)) != STILL_OK)
         return status;
+    const size_t stride = sizeof *bodies / sizeof bodies->slot;
     if (!world->hooks)
-        move_many(world, &bodies->slot, sizeof *bodies / sizeof bodies->slot, poses, count, plain);
+        STILL_ISA_PICK(still_move_bodies)(world, &bodies->slot, stride, poses, count, plain);
     for (size_t i = 0; world->hooks && i < count; i++)
         move_and_announce(world, bodies[i].slot, &poses[i]);
     return STILL_OK;

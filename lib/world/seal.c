@@ -238,7 +238,7 @@ void still_world_trim(still_world *world)
     }
     still_pool_give(&store->pool, store->scratch);
     store->scratch = NULL;
-    store->scratch_capacity = store->boxed = store->live.covered = 0;
+    store->scratch_capacity = store->boxed = store->envelopes.known = store->live.covered = 0;
     still_world_forget_poses(world);
     detach_stage(world);
     still_schedule_finish(world);

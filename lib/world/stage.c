@@ -89,7 +89,8 @@ bool still_stage_reserve_scratch(still_world *world, uint32_t count)
     uint32_t capacity = count + count / 4;
     /* Placing one record costs about as much as building the tree over eight. */
     uint32_t stale_capacity = capacity / 8 + 2, node_capacity = moving_node_capacity(capacity);
-    size_t builder_bytes = still_quick_bytes(capacity);
+    size_t envelope_bytes = (capacity / TREE_WIDTH + 1) * sizeof(envelope_block);
+    size_t builder_bytes = envelope_bytes + still_quick_bytes(capacity);
     pool_block *scratch = still_pool_take(
         &store->pool, CACHE_LINE + builder_bytes +
                           sizeof(uint32_t) * ((uint64_t)stale_capacity + capacity + node_capacity));
@@ -99,7 +100,8 @@ bool still_stage_reserve_scratch(still_world *world, uint32_t count)
     store->scratch = scratch;
     store->scratch_capacity = capacity;
     store->boxed = 0;
-    still_quick_init(&store->builder, (char *)scratch + CACHE_LINE, capacity);
+    store->envelopes = (envelope_cache){.blocks = (envelope_block *)((char *)scratch + CACHE_LINE)};
+    still_quick_init(&store->builder, (char *)scratch + CACHE_LINE + envelope_bytes, capacity);
 
     uint32_t *words = (uint32_t *)((char *)scratch + CACHE_LINE + builder_bytes);
     store->live = (live_index){.stale = words, .stale_capacity = stale_capacity};
@@ -110,20 +112,24 @@ bool still_stage_reserve_scratch(still_world *world, uint32_t count)
 
 void still_stage_box(body_store *store)
 {
-    uint32_t first = store->boxed;
+    uint32_t first = store->boxed / TREE_WIDTH * TREE_WIDTH;
     store->boxed = store->stage->count;
     STILL_ISA_PICK(still_record_boxes)
-    (store->stage->records, first, store->boxed - first, store->builder.boxes + first);
+    (store->stage->records, first, store->boxed, &store->envelopes, store->builder.boxes + first);
 }
 
 body_record *still_stage_edit(still_world *world, uint32_t slot)
 {
     body_store *store = world->store;
     store->only_poses = false;
-    if (slot < world->known_slots)
-        return stage_move(world, slot);
+    if (slot < world->known_slots) {
+        body_record *staged = stage_move(world, slot);
+        forget_envelope(store, location_index(world->slots[slot].at));
+        return staged;
+    }
 
     uint32_t index = store->stage->count++;
+    forget_envelope(store, index);
     body_record *record = &store->stage->records[index];
     *record = (body_record){.slot = slot, .born = store->serial, .source = NOWHERE};
     atomic_init(&record->departed, UINT64_MAX);

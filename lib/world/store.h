@@ -73,11 +73,12 @@ typedef struct body_store {
      * poses are compared with these, in order, not with records that lie all over the memory. */
     known_pose *known_poses;
 
-    pool_block *scratch; /* behind `builder` and `live` */
+    pool_block *scratch; /* behind `builder`, `envelopes` and `live` */
     uint32_t scratch_capacity;
     quick_tree builder;
     uint32_t boxed; /* how many staged records, from the first, have their boxes in it already */
     bool builder_knows_stage; /* its plan is for the stage, not for the tier before */
+    envelope_cache envelopes; /* of the staged records, and past those of the tier before */
     live_index live;
     tier_list view;
     bool view_is_current;
@@ -160,6 +161,12 @@ void still_stage_disown(still_world *world);
 /* Marks the records that staged ones replace as departed, where a scene could still meet them. */
 void still_stage_mark_departures(still_world *world);
 
+/* For a staged record that is not just the last tier's at a new pose. */
+STILL_INLINE void forget_envelope(body_store *store, uint32_t index)
+{
+    store->envelopes.known = index < store->envelopes.known ? index : store->envelopes.known;
+}
+
 /* Copies a slot's record to the stage, where it is not yet and where there is room. */
 STILL_INLINE body_record *stage_copy(still_world *world, uint32_t slot)
 {
@@ -171,7 +178,10 @@ STILL_INLINE body_record *stage_copy(still_world *world, uint32_t slot)
     record->source = from;
     world->slots[slot].at = location_of(store->stage_shelf, index);
     store->shelves[location_shelf(from)].live--;
-    store->repeats &= from == location_of(store->last_shelf, index);
+    if (from != location_of(store->last_shelf, index)) {
+        store->repeats = false;
+        forget_envelope(store, index);
+    }
     return record;
 }
 

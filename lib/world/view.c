@@ -29,7 +29,7 @@ static void begin_editing(body_store *store)
 static bool place(body_store *store, uint32_t index)
 {
     quick_box box;
-    STILL_ISA_PICK(still_record_boxes)(store->stage->records, index, 1, &box);
+    STILL_ISA_PICK(still_record_boxes)(store->stage->records, index, index + 1, NULL, &box);
     return STILL_ISA_PICK(still_editor_place)(&store->live.editor, index, &box);
 }
 

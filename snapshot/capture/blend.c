@@ -108,7 +108,7 @@ static tier *make_blends(blender *state, block_pool *pool)
     }
     quick_tree builder;
     still_quick_init(&builder, scratch, blends->count);
-    STILL_ISA_PICK(still_record_boxes)(blends->records, 0, blends->count, builder.boxes);
+    STILL_ISA_PICK(still_record_boxes)(blends->records, 0, blends->count, NULL, builder.boxes);
     still_tier_index(blends, &builder, false, STILL_NO_INDEX);
     still_deallocate(&pool->allocator, scratch, scratch_bytes, 1);
     return blends;

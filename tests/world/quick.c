@@ -230,7 +230,7 @@ static void boxes_hold_the_padded_shapes_and_are_tight_for_primitives(void **sta
         records[i].flags = BODY_ENABLED;
     }
     for (int isa = 0; use_isa(isa); isa++) {
-        STILL_ISA_PICK(still_record_boxes)(records, 0, COUNT, items);
+        STILL_ISA_PICK(still_record_boxes)(records, 0, COUNT, NULL, items);
         for (uint32_t i = 0; i < COUNT; i++) {
             const placed_shape *placed = &records[i].placed;
             still_bounds exact = still_placed_tree_bounds(placed),

@@ -47,6 +47,56 @@ static void a_mesh_may_leave_the_origin_and_come_back(void **state)
     }
 }
 
+enum {
+    MARCHERS = 43
+};
+
+/* Moves a row of bodies, 10 m apart, a metre on, in two calls that part at `split`. */
+static void march(yard *y, const still_body *bodies, int tick, size_t split)
+{
+    still_pose poses[MARCHERS];
+    for (int i = 0; i < MARCHERS; i++)
+        poses[i] = pose_at(10.0f * bodies[i].slot, 0, (float)tick);
+    assert_ok(still_world_set_poses(y->world, bodies, poses, split, NULL));
+    if (tick % 3 == 0)
+        assert_non_null(still_world_view(y->world));
+    assert_ok(
+        still_world_set_poses(y->world, bodies + split, poses + split, MARCHERS - split, NULL));
+}
+
+static void bodies_that_move_in_every_tick_are_found_as_they_change_shape_and_order(void **state)
+{
+    yard *y = *state;
+    still_body bodies[MARCHERS];
+    float radii[MARCHERS];
+    bool enabled[MARCHERS];
+    for (int i = 0; i < MARCHERS; i++) {
+        bodies[i] = add_ball(y, 10.0f * i, 0, 0);
+        radii[i] = 0.5f;
+        enabled[i] = true;
+    }
+    for (int tick = 1; tick < 300; tick++) {
+        uint32_t at = random_below(&y->random, MARCHERS), what = random_below(&y->random, 8);
+        still_body body = bodies[at];
+        if (what == 0) {
+            bodies[at] = bodies[MARCHERS - 1];
+            bodies[MARCHERS - 1] = body;
+        }
+        march(y, bodies, tick, random_below(&y->random, MARCHERS));
+        if (what == 1) {
+            radii[body.slot] = random_between(&y->random, 0.1f, 4);
+            assert_ok(still_world_set_shape(y->world, body, still_sphere(radii[body.slot])));
+        } else if (what == 2) {
+            assert_ok(still_world_set_enabled(y->world, body, enabled[body.slot] ^= true));
+        }
+        const still_snapshot *snapshot = still_capture(y->world);
+        for (int i = 0; i < MARCHERS; i++)
+            assert_int_equal(look_down(snapshot, 10.0f * i + 0.99f * radii[i], (float)tick).found,
+                             enabled[i]);
+        still_snapshot_release(snapshot);
+    }
+}
+
 static void an_owner_belongs_to_one_capture_and_resolves_in_one_world(void **state)
 {
     yard *y = *state;
@@ -283,6 +333,7 @@ int main(void)
         yard_test(a_held_snapshot_still_hits_a_removed_body),
         yard_test(an_empty_or_wholly_disabled_world_finds_nothing),
         yard_test(a_mesh_may_leave_the_origin_and_come_back),
+        yard_test(bodies_that_move_in_every_tick_are_found_as_they_change_shape_and_order),
         yard_test(an_owner_belongs_to_one_capture_and_resolves_in_one_world),
         yard_test(a_view_follows_each_edit_and_cannot_be_kept),
         yard_test(the_hash_sees_all_that_a_query_can_and_nothing_else),

@@ -1,0 +1,71 @@
+/* From eight envelopes and poses to eight boxes. Kernels only. */
+#ifndef LIB_SCENE_BOXES_H
+#define LIB_SCENE_BOXES_H
+
+#include "index/lanes.h"
+#include "lib/scene/tier.h"
+
+/* As still_placed_pad, and a quarter more for the rounding here. */
+#define BOX_PAD_FACTOR 1.25f
+
+STILL_INLINE lanes largest_magnitude(lanes3 a)
+{
+    a = lanes3_abs(a);
+    return lanes_max(lanes_max(a.x, a.y), a.z);
+}
+
+STILL_INLINE lanes loose_dot(lanes3 a, lanes3 b, lanes start)
+{
+    return lanes_loose_mul_add(a.x, b.x,
+                               lanes_loose_mul_add(a.y, b.y, lanes_loose_mul_add(a.z, b.z, start)));
+}
+
+/* The box on one world axis, whose direction in the shapes' frames is `row`. */
+STILL_INLINE void project(const envelope_block *block, lanes3 row, lanes position, lanes pad,
+                          lanes *low, lanes *high)
+{
+    lanes centre = loose_dot(row, lanes3_load(block->centre), lanes_zero());
+    lanes half = loose_dot(lanes3_abs(row), lanes3_load(block->half), lanes_load(block->rounding));
+    lanes down = lanes_min(lanes_sub(half, centre), lanes_load(block->cut));
+    lanes up = lanes_min(lanes_add(half, centre), lanes_load(block->cut));
+    *low = lanes_sub(position, lanes_add(down, pad));
+    *high = lanes_add(position, lanes_add(up, pad));
+}
+
+/* The rows of the rotations' matrices. */
+STILL_INLINE void rotation_rows(const lanes q[4], lanes3 rows[3])
+{
+    lanes x = lanes_add(q[0], q[0]), y = lanes_add(q[1], q[1]), z = lanes_add(q[2], q[2]);
+    lanes xw = lanes_mul(x, q[3]), yw = lanes_mul(y, q[3]), zw = lanes_mul(z, q[3]);
+    lanes xx = lanes_mul(x, q[0]), yy = lanes_mul(y, q[1]), zz = lanes_mul(z, q[2]);
+    lanes one = lanes_splat(1);
+    rows[0] = (lanes3){lanes_sub(one, lanes_add(yy, zz)), lanes_loose_mul_sub(x, q[1], zw),
+                       lanes_loose_mul_add(x, q[2], yw)};
+    rows[1] = (lanes3){lanes_loose_mul_add(x, q[1], zw), lanes_sub(one, lanes_add(xx, zz)),
+                       lanes_loose_mul_sub(y, q[2], xw)};
+    rows[2] = (lanes3){lanes_loose_mul_sub(x, q[2], yw), lanes_loose_mul_add(y, q[2], xw),
+                       lanes_sub(one, lanes_add(xx, yy))};
+}
+
+STILL_INLINE void place_envelopes(const envelope_block *block, const void *const shapes[LANE_COUNT],
+                                  void *const boxes[LANE_COUNT])
+{
+    lanes position[4], rotation[4];
+    lanes3 rows[3];
+    lanes_gather_quads(shapes, offsetof(placed_shape, rotation), rotation);
+    rotation_rows(rotation, rows);
+    lanes_gather_quads(shapes, offsetof(placed_shape, position), position);
+    lanes largest = largest_magnitude((lanes3){position[0], position[1], position[2]});
+    lanes pad = lanes_loose_mul_add(largest, lanes_splat(BOX_PAD_FACTOR * TREE_RELATIVE_PAD),
+                                    lanes_load(block->pad));
+    lanes low[4], high[4];
+    low[3] = lanes_load(block->refs);
+    high[3] = lanes_zero();
+    project(block, rows[0], position[0], pad, &low[0], &high[0]);
+    project(block, rows[1], position[1], pad, &low[1], &high[1]);
+    project(block, rows[2], position[2], pad, &low[2], &high[2]);
+    lanes_scatter_quads(boxes, offsetof(quick_box, min), low);
+    lanes_scatter_quads(boxes, offsetof(quick_box, max), high);
+}
+
+#endif
