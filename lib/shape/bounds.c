@@ -1,4 +1,6 @@
 /* The boxes of placed shapes. */
+#include "lib/shape/bounds.h"
+
 #include "lib/shape/hull.h"
 
 /* The images of the local axes. */
@@ -103,12 +105,7 @@ still_bounds still_placed_bounds(const placed_shape *placed)
 
 float still_placed_radius(const placed_shape *placed)
 {
-    float radius = vec3_length(placed->size);
-    if (placed->geometry)
-        radius = placed->geometry->radius * vec3_max_abs(placed->size);
-    else if (placed->kind == STILL_SHAPE_SPHERE || placed->kind == STILL_SHAPE_CAPSULE)
-        radius = placed->size.x + placed->size.y;
-    return radius * (1 + 4 * FLT_EPSILON);
+    return placed_radius(placed);
 }
 
 float still_placed_pad(const placed_shape *placed)

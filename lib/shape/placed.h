@@ -61,6 +61,49 @@ STILL_INLINE bool shape_has_offset(const still_shape *shape)
     return !vec3_within(shape->offset.position, 0) || !quat_is_identity(shape->offset.rotation);
 }
 
+STILL_INLINE bool needs_geometry(int kind)
+{
+    return kind >= STILL_SHAPE_HULL;
+}
+
+/* True of the usual primitive, which passes still_shape_check and has no offset. Others may too. */
+STILL_INLINE bool shape_is_plain(const still_shape *shape)
+{
+    const still_vec3 *by = &shape->offset.position;
+    const still_quat *turn = &shape->offset.rotation;
+    uint32_t any = float_bits(by->x) | float_bits(by->y) | float_bits(by->z) | float_bits(turn->x) |
+                   float_bits(turn->y) | float_bits(turn->z) | float_bits(turn->w);
+    /* The bits of a negative number or a NaN are above those of any length. */
+    uint32_t most = float_bits(STILL_MAX_COORDINATE);
+    return shape->kind > STILL_SHAPE_NONE && !needs_geometry(shape->kind) && !any &&
+           float_bits(shape->size.x) <= most && float_bits(shape->size.y) <= most &&
+           float_bits(shape->size.z) <= most;
+}
+
+/* With zero in the unused places, and no negative zero, so that equal shapes have equal bits. */
+STILL_INLINE still_vec3 used_size(const still_shape *shape)
+{
+    still_vec3 size = vec3_add(shape->size, (still_vec3){0, 0, 0});
+    if (shape->kind == STILL_SHAPE_BOX || needs_geometry(shape->kind))
+        return size;
+    return (still_vec3){size.x, shape->kind == STILL_SHAPE_SPHERE ? 0 : size.y, 0};
+}
+
+/* still_place, ignoring the offset. Number by number: a wider copy of what was just written would
+ * wait for it to reach the cache. */
+STILL_INLINE void place_bare(placed_shape *placed, const still_shape *shape, const still_pose *pose)
+{
+    const still_quat *q = &pose->rotation;
+    still_quat unit = quat_normalise((still_quat){q->x, q->y, q->z, q->w});
+    still_vec3 size = used_size(shape);
+    placed->position = (still_vec3){pose->position.x, pose->position.y, pose->position.z};
+    placed->kind = (uint32_t)shape->kind;
+    placed->rotation = (still_quat){unit.x, unit.y, unit.z, unit.w};
+    placed->size = (still_vec3){size.x, size.y, size.z};
+    placed->tag = 0;
+    placed->geometry = needs_geometry(shape->kind) ? shape->geometry : NULL;
+}
+
 /* A checked shape at a checked pose, with any offset folded into the pose and a tag of 0. Allocates
  * and retains nothing, so it suits the shape of a query. */
 placed_shape still_place(const still_shape *shape, still_pose pose);

@@ -54,20 +54,6 @@ static const char *const kind_names[] = {
     [STILL_SHAPE_COMPOUND] = "compound",
 };
 
-static bool needs_geometry(int kind)
-{
-    return kind >= STILL_SHAPE_HULL;
-}
-
-/* With zero in the unused places, and no negative zero, so that equal shapes have equal bits. */
-STILL_INLINE still_vec3 used_size(const still_shape *shape)
-{
-    still_vec3 size = vec3_add(shape->size, (still_vec3){0, 0, 0});
-    if (shape->kind == STILL_SHAPE_BOX || needs_geometry(shape->kind))
-        return size;
-    return (still_vec3){size.x, shape->kind == STILL_SHAPE_SPHERE ? 0 : size.y, 0};
-}
-
 static still_status check_primitive(const still_shape *shape, still_error *error)
 {
     static const char *const box_names[] = {"x half extent", "y half extent", "z half extent"};
@@ -149,23 +135,15 @@ still_status still_shape_check(const still_shape *shape, still_error *error)
     return status != STILL_OK ? status : check_offset(shape, error);
 }
 
-/* Ignores the offset. */
-STILL_INLINE placed_shape place_bare(const still_shape *shape, still_pose pose)
-{
-    return (placed_shape){.position = pose.position,
-                          .kind = (uint32_t)shape->kind,
-                          .rotation = quat_normalise(pose.rotation),
-                          .size = used_size(shape),
-                          .geometry = needs_geometry(shape->kind) ? shape->geometry : NULL};
-}
-
 placed_shape still_place(const still_shape *shape, still_pose pose)
 {
     if (STILL_UNLIKELY(shape_has_offset(shape))) {
         still_pose offset = {shape->offset.position, quat_normalise(shape->offset.rotation)};
         pose = pose_compose((still_pose){pose.position, quat_normalise(pose.rotation)}, offset);
     }
-    return place_bare(shape, pose);
+    placed_shape placed;
+    place_bare(&placed, shape, &pose);
+    return placed;
 }
 
 still_status still_placed_set_shape(placed_shape *placed, const still_shape *shape,
@@ -178,7 +156,8 @@ still_status still_placed_set_shape(placed_shape *placed, const still_shape *sha
             needs_geometry(shape->kind) ? still_geometry_retain(shape->geometry) : NULL;
         return STILL_OK;
     }
-    placed_shape part = place_bare(shape, shape->offset);
+    placed_shape part;
+    place_bare(&part, shape, &shape->offset);
     const still_geometry *wrapper = still_offset_wrap(&part, allocator);
     if (!wrapper)
         return still_fail_out_of_memory(error);

@@ -28,6 +28,27 @@ STILL_INLINE still_status reach_check(float reach, still_error *error)
     return isnan(reach) ? still_fail(error, STILL_INVALID_ARGUMENT, "the reach is NaN") : STILL_OK;
 }
 
+/* Checks a shape for one kind of query, which takes any primitive. */
+typedef still_status shape_check_function(const still_shape *shape, still_error *error);
+
+/* Checks a query's shape and pose, and puts them together. */
+STILL_INLINE still_status place_query(const still_shape *shape, const still_pose *pose,
+                                      shape_check_function *check, placed_shape *placed,
+                                      still_error *error)
+{
+    bool is_plain = shape_is_plain(shape);
+    still_status status = STILL_LIKELY(is_plain) ? STILL_OK : check(shape, error);
+    if (status == STILL_OK)
+        status = pose_check(*pose, error);
+    if (status != STILL_OK)
+        return status;
+    if (STILL_LIKELY(is_plain))
+        place_bare(placed, shape, pose);
+    else
+        *placed = still_place(shape, *pose);
+    return STILL_OK;
+}
+
 /* Starts an `_explain` call. The filter comes first, as it does in a query. */
 STILL_INLINE still_status explain_begin(const still_filter *filter, still_error *error)
 {

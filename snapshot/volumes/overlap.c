@@ -13,8 +13,7 @@ static bool has_surface(int kind, const still_geometry *geometry)
     return false;
 }
 
-STILL_INLINE still_status volume_check(const still_shape *shape, const still_pose *pose,
-                                       still_error *error)
+static still_status solid_check(const still_shape *shape, still_error *error)
 {
     still_status status = still_shape_check(shape, error);
     if (status != STILL_OK)
@@ -23,43 +22,46 @@ STILL_INLINE still_status volume_check(const still_shape *shape, const still_pos
         return still_fail(error, STILL_INVALID_ARGUMENT,
                           "the query's shape must be convex or a compound of convex shapes, but "
                           "it is or holds a mesh or heightfield");
-    return pose_check(*pose, error);
+    return STILL_OK;
 }
 
 still_status still_overlap_explain(still_shape shape, still_pose pose, const still_filter *filter,
                                    still_error *error)
 {
     still_status status = explain_begin(filter, error);
-    return status != STILL_OK ? status : volume_check(&shape, &pose, error);
+    placed_shape placed;
+    return status != STILL_OK ? status : place_query(&shape, &pose, solid_check, &placed, error);
 }
 
-STILL_INLINE still_status list_volume(const search *s, const still_volume *volume, size_t index,
+STILL_INLINE still_status list_volume(const search *s, const still_shape *shape,
+                                      const still_pose *pose, still_body ignore, size_t index,
                                       shape_list_function *find, result_list *list, size_t *written)
 {
-    still_status status = volume_check(&volume->shape, &volume->pose, NULL);
+    placed_shape placed;
+    still_status status = place_query(shape, pose, solid_check, &placed, NULL);
     if (status != STILL_OK)
         return status;
-    volume_request request = request_begin(s, volume->ignore, index);
-    placed_shape placed = still_place(&volume->shape, volume->pose);
+    volume_request request = request_begin(s, ignore, index);
     find(&request, &placed, list);
     return list_end(list, written);
 }
 
-STILL_INLINE still_status list_single(const still_snapshot *snapshot, const still_volume *volume,
-                                      const still_filter *filter, shape_list_function *find,
-                                      result_list list, size_t *written)
+STILL_INLINE still_status list_single(const still_snapshot *snapshot, const still_shape *shape,
+                                      const still_pose *pose, const still_filter *filter,
+                                      shape_list_function *find, result_list list, size_t *written)
 {
     search s;
     still_status status = list_begin(&s, snapshot, filter, &list, written);
-    return status != STILL_OK ? status : list_volume(&s, volume, 0, find, &list, written);
+    return status != STILL_OK
+               ? status
+               : list_volume(&s, shape, pose, (still_body){0, 0}, 0, find, &list, written);
 }
 
 still_status still_overlap(const still_snapshot *snapshot, still_shape shape, still_pose pose,
                            const still_filter *filter, still_match *matches, size_t capacity,
                            size_t *written)
 {
-    return list_single(snapshot, &(still_volume){shape, pose, {0, 0}}, filter,
-                       STILL_ISA_PICK(still_search_matches),
+    return list_single(snapshot, &shape, &pose, filter, STILL_ISA_PICK(still_search_matches),
                        (result_list){.items = matches, .capacity = capacity}, written);
 }
 
@@ -67,16 +69,17 @@ still_status still_overlap_point(const still_snapshot *snapshot, still_vec3 poin
                                  const still_filter *filter, still_match *matches, size_t capacity,
                                  size_t *written)
 {
-    return still_overlap(snapshot, still_sphere(0), (still_pose){point, QUAT_IDENTITY}, filter,
-                         matches, capacity, written);
+    return list_single(snapshot, &(still_shape){.kind = STILL_SHAPE_SPHERE},
+                       &(still_pose){point, QUAT_IDENTITY}, filter,
+                       STILL_ISA_PICK(still_search_matches),
+                       (result_list){.items = matches, .capacity = capacity}, written);
 }
 
 still_status still_penetration(const still_snapshot *snapshot, still_shape shape, still_pose pose,
                                const still_filter *filter, still_hit *hits, size_t capacity,
                                size_t *written)
 {
-    return list_single(snapshot, &(still_volume){shape, pose, {0, 0}}, filter,
-                       STILL_ISA_PICK(still_search_penetration),
+    return list_single(snapshot, &shape, &pose, filter, STILL_ISA_PICK(still_search_penetration),
                        (result_list){.items = hits, .capacity = capacity}, written);
 }
 
@@ -96,7 +99,8 @@ static still_status list_element(const search *s, const void *data, size_t i)
         return STILL_INVALID_ARGUMENT;
     result_list list = {.items = batch->capacity ? batch->matches + i * batch->capacity : NULL,
                         .capacity = batch->capacity};
-    return list_volume(s, &batch->volumes[i], i - s->first_index,
+    const still_volume *volume = &batch->volumes[i];
+    return list_volume(s, &volume->shape, &volume->pose, volume->ignore, i - s->first_index,
                        STILL_ISA_PICK(still_search_matches), &list, &batch->written[i]);
 }
 
@@ -119,11 +123,11 @@ static still_status any_element(const search *s, const void *data, size_t i)
     if (!s)
         return STILL_INVALID_ARGUMENT;
     const still_volume *volume = &batch->volumes[i];
-    still_status status = volume_check(&volume->shape, &volume->pose, NULL);
+    placed_shape placed;
+    still_status status = place_query(&volume->shape, &volume->pose, solid_check, &placed, NULL);
     if (status != STILL_OK)
         return status;
     volume_request request = request_begin(s, volume->ignore, i - s->first_index);
-    placed_shape placed = still_place(&volume->shape, volume->pose);
     batch->found[i] = STILL_ISA_PICK(still_search_any)(&request, &placed);
     return STILL_OK;
 }
@@ -172,6 +176,6 @@ still_status still_overlap_bounds(const still_snapshot *snapshot, still_bounds b
         return status;
     volume_request request = request_begin(&s, (still_body){0, 0}, 0);
     if (bounds_touch(box, box))
-        STILL_ISA_PICK(still_search_bounds)(&request, box, &list);
+        STILL_ISA_PICK(still_search_bounds)(&request, &box, &list);
     return list_end(&list, written);
 }

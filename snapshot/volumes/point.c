@@ -14,40 +14,40 @@ still_status still_point_explain(still_vec3 point, float reach, const still_filt
     return status != STILL_OK ? status : vicinity_check(point, reach, error);
 }
 
-STILL_INLINE still_status measure(const search *s, const still_vicinity *around, size_t index,
-                                  point_function *find, still_hit *hit)
+STILL_INLINE still_status measure(const search *s, still_vec3 point, float reach, still_body ignore,
+                                  size_t index, point_function *find, still_hit *hit)
 {
-    still_status status = vicinity_check(around->point, around->reach, NULL);
+    still_status status = vicinity_check(point, reach, NULL);
     if (status != STILL_OK) {
         hit_clear(hit);
         return status;
     }
-    volume_request request = request_begin(s, around->ignore, index);
-    find(&request, around->point, around->reach, hit);
+    volume_request request = request_begin(s, ignore, index);
+    find(&request, point, reach, hit);
     return STILL_OK;
 }
 
-STILL_INLINE still_status measure_single(const still_snapshot *snapshot, still_vicinity around,
-                                         const still_filter *filter, point_function *find,
-                                         still_hit *hit)
+STILL_INLINE still_status measure_single(const still_snapshot *snapshot, still_vec3 point,
+                                         float reach, const still_filter *filter,
+                                         point_function *find, still_hit *hit)
 {
     search s;
     still_status status = hit_search_begin(&s, snapshot, filter, hit);
-    return status != STILL_OK ? status : measure(&s, &around, 0, find, hit);
+    return status != STILL_OK ? status
+                              : measure(&s, point, reach, (still_body){0, 0}, 0, find, hit);
 }
 
 still_status still_nearest(const still_snapshot *snapshot, still_vec3 point, float reach,
                            const still_filter *filter, still_hit *hit)
 {
-    return measure_single(snapshot, (still_vicinity){point, reach, {0, 0}}, filter,
-                          STILL_ISA_PICK(still_search_nearest), hit);
+    return measure_single(snapshot, point, reach, filter, STILL_ISA_PICK(still_search_nearest),
+                          hit);
 }
 
 still_status still_signed_distance(const still_snapshot *snapshot, still_vec3 point, float reach,
                                    const still_filter *filter, still_hit *hit)
 {
-    return measure_single(snapshot, (still_vicinity){point, reach, {0, 0}}, filter,
-                          STILL_ISA_PICK(still_search_signed), hit);
+    return measure_single(snapshot, point, reach, filter, STILL_ISA_PICK(still_search_signed), hit);
 }
 
 typedef struct nearest_batch {
@@ -59,8 +59,8 @@ static still_status nearest_element(const search *s, const void *data, size_t i)
 {
     const nearest_batch *batch = data;
     if (s)
-        return measure(s, &batch->points[i], i - s->first_index,
-                       STILL_ISA_PICK(still_search_nearest), &batch->hits[i]);
+        return measure(s, batch->points[i].point, batch->points[i].reach, batch->points[i].ignore,
+                       i - s->first_index, STILL_ISA_PICK(still_search_nearest), &batch->hits[i]);
     hit_clear(&batch->hits[i]);
     return STILL_INVALID_ARGUMENT;
 }

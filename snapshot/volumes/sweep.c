@@ -1,17 +1,22 @@
 /* The public sweeps. */
+#include "lib/shape/convex/from_placed.h"
 #include "snapshot/volumes/checks.h"
 
-STILL_INLINE still_status sweep_check(const still_sweep *sweep, still_error *error)
+static still_status convex_check(const still_shape *shape, still_error *error)
+{
+    still_status status = still_shape_check(shape, error);
+    if (status != STILL_OK || shape->kind <= STILL_SHAPE_HULL)
+        return status;
+    return still_fail(error, STILL_INVALID_ARGUMENT,
+                      "a swept shape must be convex, not a mesh, heightfield or compound");
+}
+
+STILL_INLINE still_status place_sweep(const still_sweep *sweep, placed_shape *placed,
+                                      still_error *error)
 {
     if (!sweep)
         return still_fail(error, STILL_INVALID_ARGUMENT, "the sweep is NULL");
-    still_status status = still_shape_check(&sweep->shape, error);
-    if (status != STILL_OK)
-        return status;
-    if (sweep->shape.kind > STILL_SHAPE_HULL)
-        return still_fail(error, STILL_INVALID_ARGUMENT,
-                          "a swept shape must be convex, not a mesh, heightfield or compound");
-    status = pose_check(sweep->pose, error);
+    still_status status = place_query(&sweep->shape, &sweep->pose, convex_check, placed, error);
     if (status == STILL_OK)
         status = direction_check(sweep->direction, "the direction", error);
     return status != STILL_OK ? status : reach_check(sweep->reach, error);
@@ -21,14 +26,12 @@ still_status still_sweep_explain(const still_sweep *sweep, const still_filter *f
                                  still_error *error)
 {
     still_status status = explain_begin(filter, error);
-    return status != STILL_OK ? status : sweep_check(sweep, error);
+    placed_shape placed;
+    return status != STILL_OK ? status : place_sweep(sweep, &placed, error);
 }
 
-/* Gives the unit direction. */
-STILL_INLINE dvec3 sweep_prepare(const still_sweep *sweep, convex *shape)
+STILL_INLINE dvec3 unit_direction(const still_sweep *sweep)
 {
-    placed_shape placed = still_place(&sweep->shape, sweep->pose);
-    still_convex_from_placed(shape, &placed, NULL);
     dvec3 direction = vec3_widen(sweep->direction);
     return dvec3_scale(direction, 1 / dvec3_length(direction));
 }
@@ -36,15 +39,17 @@ STILL_INLINE dvec3 sweep_prepare(const still_sweep *sweep, convex *shape)
 STILL_INLINE still_status cast(const search *s, const still_sweep *sweep, size_t index,
                                still_hit *hit)
 {
-    still_status status = sweep_check(sweep, NULL);
+    placed_shape placed;
+    still_status status = place_sweep(sweep, &placed, NULL);
     if (status != STILL_OK) {
         hit_clear(hit);
         return status;
     }
     volume_request request = request_begin(s, sweep->ignore, index);
     convex shape;
-    dvec3 direction = sweep_prepare(sweep, &shape);
-    STILL_ISA_PICK(still_search_sweep)(&request, &shape, direction, sweep->reach, hit);
+    dvec3 direction = unit_direction(sweep);
+    convex_from_placed(&shape, &placed, NULL);
+    STILL_ISA_PICK(still_search_sweep)(&request, &shape, &direction, sweep->reach, hit);
     return STILL_OK;
 }
 
@@ -86,13 +91,15 @@ still_status still_shapecast_all(const still_snapshot *snapshot, const still_swe
     search s;
     result_list list = {.items = hits, .capacity = capacity};
     still_status status = list_begin(&s, snapshot, filter, &list, written);
+    placed_shape placed;
     if (status == STILL_OK)
-        status = sweep_check(sweep, NULL);
+        status = place_sweep(sweep, &placed, NULL);
     if (status != STILL_OK)
         return status;
     volume_request request = request_begin(&s, sweep->ignore, 0);
     convex shape;
-    dvec3 direction = sweep_prepare(sweep, &shape);
+    dvec3 direction = unit_direction(sweep);
+    still_convex_from_placed(&shape, &placed, NULL);
     STILL_ISA_PICK(still_search_each)(&request, &shape, &direction, sweep->reach, &list);
     return list_end(&list, written);
 }

@@ -176,7 +176,7 @@ static void answers_match_the_golden_hash(void **state)
         }
         questions_destroy(&q);
     }
-    assert_int_equal(hash, 0x3c939119b651408fu);
+    assert_int_equal(hash, 0x2ca8c71253082c4eu);
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 /* Sweeps and nearest points: the first piece of all, or the first of each body. */
 #include "lib/scene/volume/ranking.h"
+#include "lib/shape/convex/placed_gap.h"
 
 STILL_INLINE bool passes_flags(const ranking *self, const body_piece *piece, float distance)
 {
@@ -11,23 +12,73 @@ STILL_INLINE bool passes_flags(const ranking *self, const body_piece *piece, flo
            STILL_ISA_NAME(still_convex_moves_into)(p->shape, p->direction, &piece->shape);
 }
 
+STILL_INLINE void rank_contact(ranking *self, const body_piece *piece,
+                               const convex_contact *contact)
+{
+    float distance = (float)contact->distance;
+    if (distance <= self->probe.limit && would_lead(&self->best, piece, distance) &&
+        passes_flags(self, piece, distance))
+        ranking_offer(self, piece, contact);
+}
+
 static void test_piece(probe *p, const body_piece *piece)
 {
     ranking *self = (ranking *)p;
     if (!would_lead(&self->best, piece, 0) || probe_skips_face(p, self->request->search, piece))
         return;
-    convex_contact contact;
+    convex_contact contact = {0};
     double limit = exact_limit(p->limit);
-    bool met = p->sweeping ? STILL_ISA_NAME(still_convex_cast)(p->shape, p->direction,
-                                                               &piece->shape, limit, &contact)
-                           : STILL_ISA_NAME(still_convex_distance)(p->shape, &piece->shape, limit,
-                                                                   &contact);
-    if (!met)
+    if (!piece->touches &&
+        !(p->sweeping
+              ? STILL_ISA_NAME(still_convex_cast)(p->shape, p->direction, &piece->shape, limit,
+                                                  &contact)
+              : STILL_ISA_NAME(still_convex_distance)(p->shape, &piece->shape, limit, &contact)))
         return;
-    float distance = (float)contact.distance;
-    if (distance <= p->limit && would_lead(&self->best, piece, distance) &&
-        passes_flags(self, piece, distance))
-        ranking_offer(self, piece, &contact);
+    rank_contact(self, piece, &contact);
+    if (self->best.found && self->best.distance == 0)
+        p->rival = &self->best.piece.element;
+}
+
+static STILL_NOINLINE void test_solid(probe *p, const body_record *record)
+{
+    /* The closed forms of a ball cost no more than this screen. */
+    if (p->shape->core != CORE_POINT && probe_misses_ball(p, &record->placed, NULL))
+        return;
+    body_piece piece;
+    element whole = element_of_body(record);
+    piece_of_solid(&piece, &record->placed, NULL, &whole, 0);
+    p->shapes_tested++;
+    test_piece(p, &piece);
+}
+
+/* False if it takes test_solid to decide. */
+STILL_INLINE bool test_primitive(ranking *self, const body_record *record)
+{
+    probe *p = &self->probe;
+    convex_contact contact;
+    placed_gap gap =
+        measure_primitive(&record->placed, p->shape->frame.origin, exact_limit(p->limit), &contact);
+    if (gap == GAP_MAY_TOUCH)
+        return false;
+    p->shapes_tested++;
+    if (gap == GAP_MEASURED) {
+        body_piece piece;
+        piece.element = element_of_body(record);
+        piece.path = 0;
+        piece.mirrored = false;
+        rank_contact(self, &piece, &contact);
+    }
+    return true;
+}
+
+STILL_INLINE void test_body(ranking *self, const body_record *record, bool sweeping)
+{
+    if (!sweeping && record->placed.kind <= STILL_SHAPE_CAPSULE && test_primitive(self, record))
+        return;
+    if (placed_is_convex(&record->placed))
+        test_solid(&self->probe, record);
+    else
+        STILL_ISA_NAME(still_probe_body)(&self->probe, record);
 }
 
 /* At a distance of 0 the tests stop early. Only a leader needs the shortest way out. */
@@ -43,51 +94,36 @@ STILL_INLINE void finish_leader(ranking *self)
 }
 
 /* Whether a body could still beat a leader at a distance of 0. */
-STILL_INLINE bool may_lead(const leader *best, const body_record *record)
+STILL_INLINE bool may_lead(const element *rival, const body_record *record)
 {
-    if (!best->found || best->distance > 0)
-        return true;
-    const element *rival = &best->piece.element;
     bool is_lower = record->slot < rival->record->slot;
     return placed_is_convex(&record->placed) ? is_lower && !rival->is_surface
                                              : is_lower || !rival->is_surface;
 }
 
-STILL_INLINE void offer_to_first(probe *p, const body_record *record)
+STILL_INLINE void offer_to_first(probe *p, const body_record *record, bool sweeping)
 {
     ranking *self = (ranking *)p;
-    if (!may_lead(&self->best, record) || !request_sees(self->request, record))
-        return;
-    if (!placed_is_convex(&record->placed)) {
-        STILL_ISA_NAME(still_probe_body)(p, record);
-        return;
-    }
-    /* The closed forms of a ball cost no more than this screen. */
-    if (p->shape->core != CORE_POINT && probe_misses_ball(p, &record->placed, NULL))
-        return;
-    body_piece piece;
-    element whole = element_of_body(record);
-    piece_of_solid(&piece, &record->placed, NULL, &whole, 0);
-    p->shapes_tested++;
-    test_piece(p, &piece);
+    if ((!p->rival || may_lead(p->rival, record)) && request_sees(self->request, record))
+        test_body(self, record, sweeping);
 }
 
-static void find_first(const volume_request *request, const convex *shape, const dvec3 *direction,
-                       float reach, still_hit *hit)
+STILL_INLINE void find_first(const volume_request *request, const convex *shape,
+                             const dvec3 *direction, bool sweeping, float reach, still_hit *hit)
 {
     ranking self;
     ranking_begin(&self, request, shape, direction, test_piece);
     probe_set_limit(&self.probe, reach);
-    probe_scene(&self.probe, request->search->scene, offer_to_first);
+    probe_scene(&self.probe, request->search->scene, sweeping, offer_to_first);
     finish_leader(&self);
     STILL_ISA_NAME(still_leader_hit)(&self.best, request->search->scene, hit);
     probe_add_work(&self.probe, request->search);
 }
 
 void STILL_ISA_NAME(still_search_sweep)(const volume_request *request, const convex *shape,
-                                        dvec3 direction, float reach, still_hit *hit)
+                                        const dvec3 *direction, float reach, still_hit *hit)
 {
-    find_first(request, shape, &direction, reach, hit);
+    find_first(request, shape, direction, true, reach, hit);
 }
 
 void STILL_ISA_NAME(still_search_nearest)(const volume_request *request, still_vec3 point,
@@ -95,7 +131,7 @@ void STILL_ISA_NAME(still_search_nearest)(const volume_request *request, still_v
 {
     convex shape;
     convex_from_point(&shape, vec3_widen(point));
-    find_first(request, &shape, NULL, reach, hit);
+    find_first(request, &shape, NULL, false, reach, hit);
 }
 
 typedef struct listing {
@@ -103,7 +139,7 @@ typedef struct listing {
     result_list *hits;
 } listing;
 
-static void offer_to_list(probe *p, const body_record *record)
+static void offer_to_list(probe *p, const body_record *record, bool sweeping)
 {
     listing *self = (listing *)p;
     const volume_request *request = self->ranking.request;
@@ -112,13 +148,14 @@ static void offer_to_list(probe *p, const body_record *record)
         return;
     float limit = p->limit;
     self->ranking.best.found = false;
-    STILL_ISA_NAME(still_probe_body)(p, record);
+    p->rival = NULL;
+    test_body(&self->ranking, record, sweeping);
     if (!self->ranking.best.found)
         return;
     finish_leader(&self->ranking);
     STILL_ISA_NAME(still_hits_add)(hits, &self->ranking.best, request->search->scene);
     /* Only a sweep must go on until it knows whether more exist than fit. */
-    if (hits->truncated || (!p->sweeping && hits->count == hits->capacity))
+    if (hits->truncated || (!sweeping && hits->count == hits->capacity))
         limit = hits->count > 0 ? ((const still_hit *)hits->items)->distance : -1;
     probe_set_limit(p, limit);
 }
@@ -130,7 +167,7 @@ void STILL_ISA_NAME(still_search_each)(const volume_request *request, const conv
     ranking_begin(&self.ranking, request, shape, direction, test_piece);
     self.hits = hits;
     probe_set_limit(&self.ranking.probe, reach);
-    probe_scene(&self.ranking.probe, request->search->scene, offer_to_list);
+    probe_scene(&self.ranking.probe, request->search->scene, direction, offer_to_list);
     STILL_ISA_NAME(still_hits_sort)(hits);
     probe_add_work(&self.ranking.probe, request->search);
 }

@@ -4,28 +4,33 @@
 #include "lib/shape/convex/screen_triangles.h"
 
 /* The margin for all that goes into a result at this site. */
-static float site_margin(const probe *p, const site *where)
+STILL_INLINE float site_margin(const probe *p, const site *where)
 {
     dvec3 offset = dvec3_sub(vec3_widen(p->screen.centre), where->frame.origin);
-    double size = dvec3_max_abs(affine_cube_extent(&where->frame)) * where->geometry->radius;
-    return p->screen.margin + SCREEN_MARGIN * (float)(dvec3_max_abs(offset) + size);
+    return p->screen.margin +
+           SCREEN_MARGIN * ((float)dvec3_max_abs(offset) + where->growth * where->geometry->radius);
 }
 
-static void region_of_site(region *r, const probe *p, const site *where, float margin)
+STILL_INLINE void region_of_site(region *r, const probe *p, const site *where, float margin)
 {
     dvec3 centre = dvec3_sub(vec3_widen(p->screen.centre), where->frame.origin);
     dvec3 half = dvec3_add(vec3_widen(p->half), (dvec3){margin, margin, margin});
     dvec3 rounding = {1, 1, 1}, direction = p->direction;
     if (!where->is_upright) {
         affine inverse, sizes;
-        affine_inverse_rows(&where->frame, inverse.axis);
+        if (where->is_rigid) {
+            for (int i = 0; i < 3; i++)
+                inverse.axis[i] = dvec3_copy(&where->frame.axis[i]);
+        } else {
+            affine_inverse_rows(&where->frame, inverse.axis);
+            rounding = (dvec3){dvec3_length(inverse.axis[0]), dvec3_length(inverse.axis[1]),
+                               dvec3_length(inverse.axis[2])};
+        }
         for (int i = 0; i < 3; i++)
             sizes.axis[i] = dvec3_abs(inverse.axis[i]);
         centre = affine_pull_back(&inverse, centre);
         half = affine_pull_back(&sizes, half);
         direction = affine_pull_back(&inverse, direction);
-        rounding = (dvec3){dvec3_length(inverse.axis[0]), dvec3_length(inverse.axis[1]),
-                           dvec3_length(inverse.axis[2])};
     }
     r->stretch = where->stretch;
     r->view = NULL;
@@ -52,7 +57,6 @@ typedef struct surface_visit {
     const site *where;
     surface_view view;
     still_vec3 direction; /* in the screen's frame */
-    bool mirrored;
 } surface_visit;
 
 static void surface_visit_begin(surface_visit *visit, const probe *p, const site *where)
@@ -61,43 +65,72 @@ static void surface_visit_begin(surface_visit *visit, const probe *p, const site
     dvec3 offset = dvec3_sub(where->frame.origin, vec3_widen(s->centre));
     visit->where = where;
     for (int i = 0; i < 3; i++)
-        visit->view.rows[i] = dvec3_narrow(affine_pull_back(&where->frame, vec3_widen(s->axis[i])));
+        visit->view.rows[i] =
+            where->is_upright
+                ? s->axis[i]
+                : dvec3_narrow(affine_pull_back(&where->frame, vec3_widen(s->axis[i])));
     visit->view.offset = screen_vector(s, dvec3_narrow(offset));
     visit->view.margin = site_margin(p, where);
     visit->view.only_moved = where->is_upright && !s->turned;
-    visit->direction = screen_vector(s, dvec3_narrow(p->direction));
-    visit->mirrored = affine_determinant(&where->frame) < 0;
+    visit->direction = screen_vector(s, p->heading);
 }
 
 static void meet_triangle(probe *p, const surface_visit *visit, const triangle_leaf *leaf,
-                          uint32_t lane)
+                          uint32_t lane, bool touches)
 {
     still_vec3 corners[3];
     for (int k = 0; k < 3; k++)
         corners[k] = leaf_corner(leaf, lane, k);
     body_piece piece;
-    piece_of_triangle(&piece, visit->where, corners, leaf->number[lane], visit->mirrored);
+    piece_of_triangle(&piece, visit->where, corners, leaf->number[lane]);
+    piece.touches = touches;
     p->meet(p, &piece);
+}
+
+/* The lanes whose triangles would not lose a tie to the probe's rival. */
+STILL_INLINE uint32_t contenders(const probe *p, const site *where, lanes numbers)
+{
+    const element *rival = p->rival;
+    if (!rival || !rival->is_surface || rival->record != where->element.record ||
+        rival->part != where->element.part)
+        return 255;
+    return lanes_bits(lanes_int_less(lanes_int_splat(rival->triangle), numbers)) ^ 255;
+}
+
+/* The open lane with the least bound or, among those of 0, the lowest number. */
+STILL_INLINE uint32_t most_promising(uint32_t open, lanes bound, lanes numbers)
+{
+    static const uint32_t bits[LANE_COUNT] = {1, 2, 4, 8, 16, 32, 64, 128};
+    lanes keys = lanes_select(lanes_less(lanes_zero(), bound), bound,
+                              lanes_or(numbers, lanes_int_splat(SIGN_BIT)));
+    lanes is_closed =
+        lanes_int_equal(lanes_and(lanes_int_splat(open), lanes_load(bits)), lanes_zero());
+    keys = lanes_select(is_closed, lanes_int_splat(INT32_MAX), keys);
+    lanes least = lanes_int_min(keys, lanes_swap_halves(keys));
+    least = lanes_int_min(least, lanes_shuffle(least, least, 2, 3, 0, 1));
+    least = lanes_int_min(least, lanes_shuffle(least, least, 1, 0, 3, 2));
+    return lowest_bit(lanes_bits(lanes_int_equal(keys, least)));
 }
 
 static void meet_leaf(probe *p, const surface_visit *visit, tree_ref ref)
 {
     triangle_leaf scratch;
     const triangle_leaf *leaf = surface_leaf(visit->where->geometry, ref, &scratch);
-    lanes bound;
-    uint32_t open = p->sweeping
-                        ? screen_triangles_swept(&p->screen, &visit->view, leaf, visit->direction,
-                                                 p->limit, &bound)
-                        : screen_triangles_near(&p->screen, &visit->view, leaf, p->limit, &bound);
+    lanes numbers = lanes_load(leaf->number);
+    /* The number of a spare lane is negative. */
+    triangle_verdict found = {.open = contenders(p, visit->where, numbers) & ~lanes_bits(numbers)};
+    if (!found.open)
+        return;
+    if (p->sweeping && p->limit > 0)
+        screen_triangles_swept(&p->screen, &visit->view, leaf, visit->direction, p->limit, &found);
+    else
+        screen_triangles_near(&p->screen, &visit->view, leaf, p->limit, &found);
     p->shapes_tested += LANE_COUNT;
-    while (open) {
-        lanes left = lanes_permute(bound, lanes_packing(open));
-        left = lanes_select(lanes_int_less(lanes_numbers(), lanes_int_splat(count_bits(open))),
-                            left, lanes_splat(INFINITY));
-        uint32_t lane =
-            lowest_bit(open & lanes_bits(lanes_equal(bound, lanes_splat(lanes_least(left)))));
-        meet_triangle(p, visit, leaf, lane);
-        open &= ~(1u << lane) & lanes_bits(lanes_less_equal(bound, lanes_splat(p->limit)));
+    for (uint32_t open = found.open; open;) {
+        uint32_t lane = most_promising(open, found.bound, numbers);
+        meet_triangle(p, visit, leaf, lane, found.touching >> lane & 1 && !p->linear);
+        open &= ~(1u << lane) & contenders(p, visit->where, numbers) &
+                lanes_bits(lanes_less_equal(found.bound, lanes_splat(p->limit)));
     }
 }
 
@@ -155,12 +188,18 @@ static void meet_parts(probe *p, const site *where)
 
 static void site_of_placed(site *where, const placed_shape *placed, const site *outer)
 {
-    affine frame = affine_from_pose(placed->position, placed->rotation);
-    affine_stretch(&frame, placed->size);
-    bool turns = !quat_is_identity(placed->rotation);
+    bool turns = !quat_is_identity(placed->rotation), scales = placed_is_scaled(placed);
+    affine frame = AFFINE_IDENTITY;
+    frame.origin = vec3_widen(placed->position);
+    if (turns)
+        frame = affine_from_pose(placed->position, placed->rotation);
+    if (scales)
+        affine_stretch(&frame, placed->size);
     where->geometry = placed->geometry;
     where->frame = outer ? affine_compose(&outer->frame, &frame) : frame;
-    where->is_upright = !turns && !placed_is_scaled(placed) && (!outer || outer->is_upright);
+    where->is_rigid = !scales && (!outer || outer->is_rigid);
+    where->is_upright = !turns && !scales && (!outer || outer->is_upright);
+    where->mirrors = !where->is_rigid && affine_determinant(&where->frame) < 0;
     still_vec3 before = outer ? outer->stretch : (still_vec3){1, 1, 1};
     float least = float_min(float_min(before.x, before.y), before.z);
     where->growth = vec3_max_abs(placed->size) * (outer ? outer->growth : 1);
@@ -177,10 +216,30 @@ static STILL_NOINLINE void meet_solid(probe *p, const placed_shape *placed, cons
     p->meet(p, &piece);
 }
 
+/* Whether a ball at rest is surely too far from the box or the ball that holds a body's geometry.
+ * Learning that from the geometry's tree would take its whole frame first. */
+STILL_INLINE bool ball_misses_geometry(const probe *p, const placed_shape *placed)
+{
+    const screen *s = &p->screen;
+    const still_bounds *bounds = &placed->geometry->bounds;
+    still_vec3 away = vec3_sub(s->centre, placed->position);
+    still_vec3 local = vec3_unrotate(placed->rotation, away);
+    still_vec3 from = vec3_sub(vec3_mul(bounds->min, placed->size), local);
+    still_vec3 to = vec3_sub(vec3_mul(bounds->max, placed->size), local);
+    still_vec3 gap = vec3_max(vec3_max(vec3_min(from, to), vec3_negate(vec3_max(from, to))),
+                              (still_vec3){0, 0, 0});
+    float reach = s->radius + p->limit, radius = placed_radius(placed);
+    reach += s->margin + SCREEN_MARGIN * (vec3_max_abs(away) + radius + reach);
+    return !p->linear && (vec3_dot(gap, gap) > reach * reach ||
+                          vec3_dot(away, away) > (reach + radius) * (reach + radius));
+}
+
 static void meet_placed(probe *p, const placed_shape *placed, const site *outer,
                         const element *found, uint64_t path)
 {
-    if (probe_misses_ball(p, placed, outer))
+    bool is_ball_at_rest = !p->sweeping && p->shape->core == CORE_POINT;
+    if (is_ball_at_rest && !outer && placed->geometry ? ball_misses_geometry(p, placed)
+                                                      : probe_misses_ball(p, placed, outer))
         return;
     if (placed_is_convex(placed)) {
         meet_solid(p, placed, outer, found, path);

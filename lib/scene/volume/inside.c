@@ -67,15 +67,15 @@ static void test_surface(probe *p, const site *surface)
         stop_if_accepted(self, &surface->element);
 }
 
-static void offer_to_list(probe *p, const body_record *record)
+static bool list_if_inside(void *context, const body_record *record)
 {
-    inside_probe *self = (inside_probe *)p;
-    if (!request_sees(self->ranking.request, record))
-        return;
+    inside_probe *self = context;
+    probe *p = &self->ranking.probe;
     STILL_ISA_NAME(still_probe_body)(p, record);
     if (probe_has_stopped(p))
         matches_add(&self->matches, record);
     p->limit = 0;
+    return true;
 }
 
 void STILL_ISA_NAME(still_search_contains)(const volume_request *request, still_vec3 point,
@@ -87,7 +87,9 @@ void STILL_ISA_NAME(still_search_contains)(const volume_request *request, still_
     ranking_begin(&self.ranking, request, &shape, NULL, test_solid);
     self.ranking.probe.meet_surface = test_surface;
     matches_begin(&self.matches, request->search->scene, results);
-    probe_scene(&self.ranking.probe, request->search->scene, offer_to_list);
+    region r;
+    region_of_world(&r, &self.ranking.probe);
+    STILL_ISA_NAME(still_records_within)(request->search, &r.box, list_if_inside, &self);
     matches_finish(&self.matches);
     probe_add_work(&self.ranking.probe, request->search);
 }
@@ -107,8 +109,9 @@ static void rank_surface(probe *p, const site *surface)
         ranking_offer(self, &way_out.piece, &way_out.contact);
 }
 
-static void offer_to_ranking(probe *p, const body_record *record)
+static void offer_to_ranking(probe *p, const body_record *record, bool sweeping)
 {
+    (void)sweeping;
     if (request_sees(((const ranking *)p)->request, record))
         STILL_ISA_NAME(still_probe_body)(p, record);
 }
@@ -122,7 +125,7 @@ void STILL_ISA_NAME(still_search_signed)(const volume_request *request, still_ve
     ranking_begin(&self, request, &shape, NULL, rank_by_distance);
     self.probe.meet_surface = rank_surface;
     probe_set_limit(&self.probe, reach);
-    probe_scene(&self.probe, request->search->scene, offer_to_ranking);
+    probe_scene(&self.probe, request->search->scene, false, offer_to_ranking);
     STILL_ISA_NAME(still_leader_hit)(&self.best, request->search->scene, hit);
     hit->started_inside |= hit->distance < 0;
     probe_add_work(&self.probe, request->search);

@@ -39,20 +39,15 @@ STILL_INLINE void matches_add(match_list *list, const body_record *record)
     list->records[list->waiting++] = record;
 }
 
-static inline bool matches_visit(void *list, const body_record *record)
-{
-    matches_add(list, record);
-    return true;
-}
-
 STILL_INLINE still_match match_of(const scene *in, const body_record *record)
 {
     return (still_match){scene_owner(in, record), record->user};
 }
 
-STILL_INLINE uint32_t count_below(const uint32_t *slots, lanes slot)
+STILL_INLINE uint32_t count_below(lanes first, lanes second, lanes slot)
 {
-    return count_bits(lanes_bits(lanes_int_less(lanes_load(slots), slot)));
+    return count_bits(lanes_bits(lanes_int_less(first, slot)) |
+                      lanes_bits(lanes_int_less(second, slot)) << LANE_COUNT);
 }
 
 STILL_INLINE void matches_finish(match_list *list)
@@ -65,14 +60,18 @@ STILL_INLINE void matches_finish(match_list *list)
     }
     lanes_store(list->slots + count, lanes_int_splat(INT32_MAX));
     lanes_store(list->slots + count + LANE_COUNT, lanes_int_splat(INT32_MAX));
+    const scene in = *list->scene;
+    still_match *items = results->items;
+    /* Sixteen at a time, so that the usual list takes one round whatever its length. */
+    const uint32_t *slots = list->slots;
+    lanes first = lanes_load(slots), second = lanes_load(slots + LANE_COUNT);
     for (uint32_t i = 0; i < count; i++) {
-        lanes slot = lanes_int_splat(list->slots[i]);
-        uint32_t rank = 0;
-        /* Sixteen at a time, so that the usual list takes one round whatever its length. */
-        for (uint32_t first = 0; first < count; first += 2 * LANE_COUNT)
-            rank += count_below(list->slots + first, slot) +
-                    count_below(list->slots + first + LANE_COUNT, slot);
-        ((still_match *)results->items)[rank] = match_of(list->scene, list->records[i]);
+        lanes slot = lanes_int_splat(slots[i]);
+        uint32_t rank = count_below(first, second, slot);
+        for (uint32_t more = 2 * LANE_COUNT; STILL_UNLIKELY(more < count); more += 2 * LANE_COUNT)
+            rank +=
+                count_below(lanes_load(slots + more), lanes_load(slots + more + LANE_COUNT), slot);
+        items[rank] = match_of(&in, list->records[i]);
     }
     results->count = count;
 }

@@ -69,7 +69,13 @@ bool STILL_ISA_NAME(still_mesh_encloses)(const site *mesh, dvec3 point, const se
     if (!bounds_touch(mesh->geometry->bounds, (still_bounds){local, local}))
         return false;
 
-    site own = {mesh->geometry, AFFINE_IDENTITY, {1, 1, 1}, 1, true, mesh->element, 0};
+    site own = {.geometry = mesh->geometry,
+                .frame = AFFINE_IDENTITY,
+                .stretch = {1, 1, 1},
+                .growth = 1,
+                .is_upright = true,
+                .is_rigid = true,
+                .element = mesh->element};
     convex start;
     convex_from_point(&start, vec3_widen(local));
     parity_probe self;

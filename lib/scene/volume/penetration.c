@@ -87,7 +87,7 @@ void STILL_ISA_NAME(still_search_penetration)(const volume_request *request,
     penetration whole = {.request = request, .query.placed = *shape, .hits = hits};
     if (placed_is_convex(shape))
         still_convex_from_placed(&whole.only.shape, shape, NULL);
-    STILL_ISA_NAME(still_records_within)
-    (request->search, still_placed_tree_bounds(shape), test_body, &whole);
+    still_bounds box = still_placed_tree_bounds(shape);
+    STILL_ISA_NAME(still_records_within)(request->search, &box, test_body, &whole);
     STILL_ISA_NAME(still_hits_sort)(hits);
 }

@@ -10,6 +10,7 @@
 #include "index/slab.h"
 #include "index/stack.h"
 #include "lib/scene/volume/volume.h"
+#include "lib/shape/bounds.h"
 #include "lib/shape/convex/from_placed.h"
 #include "lib/shape/convex/screen_fit.h"
 
@@ -20,6 +21,8 @@ typedef struct site {
     still_vec3 stretch; /* no step along a local axis is shorter in the world than this makes it */
     float growth;       /* and no step is longer than this makes it */
     bool is_upright;    /* the frame only moves */
+    bool is_rigid;      /* it only moves and turns */
+    bool mirrors;
     element element;
     uint64_t path;
 } site;
@@ -37,11 +40,15 @@ struct probe {
     still_vec3 half; /* around screen.centre along the world's axes, less screen.radius */
     bool sweeping, linear;
     dvec3 direction;
-    float limit;  /* less than zero once the probe has stopped */
-    float cutoff; /* the limit as a node step measures it */
+    still_vec3 heading; /* the direction, rounded */
+    float limit;        /* less than zero once the probe has stopped */
+    float cutoff;       /* the limit as a node step measures it */
     void (*meet)(probe *p, const body_piece *piece);
     /* NULL, or takes each mesh and heightfield in place of its triangles. */
     void (*meet_surface)(probe *p, const site *surface);
+    /* NULL, or an element at a distance of 0: pieces that would lose a tie to it may be left out.
+     */
+    const element *rival;
     uint64_t nodes_visited, shapes_tested;
     uint32_t top;
     tree_ref refs[PROBE_STACK_SIZE];
@@ -74,7 +81,9 @@ STILL_INLINE void probe_begin(probe *p, const convex *shape, const dvec3 *direct
     p->half = screen_world_half(&p->screen, shape);
     p->sweeping = direction;
     p->linear = linear;
-    p->direction = direction ? *direction : (dvec3){0, 0, 0};
+    p->direction = direction ? dvec3_copy(direction) : (dvec3){0, 0, 0};
+    p->heading = dvec3_narrow(p->direction);
+    p->rival = NULL;
     p->meet = meet;
     p->meet_surface = NULL;
     p->nodes_visited = p->shapes_tested = 0;
@@ -95,27 +104,25 @@ STILL_INLINE void probe_add_work(const probe *p, const search *s)
 STILL_INLINE bool probe_misses_ball(const probe *p, const placed_shape *placed, const site *outer)
 {
     const screen *s = &p->screen;
-    dvec3 centre = vec3_widen(placed->position);
-    double radius = still_placed_radius(placed);
+    still_vec3 away = vec3_sub(placed->position, s->centre);
+    float radius = placed_radius(placed);
     if (outer) {
-        centre = affine_point(&outer->frame, centre);
+        dvec3 centre = affine_point(&outer->frame, vec3_widen(placed->position));
+        away = dvec3_narrow(dvec3_sub(centre, vec3_widen(s->centre)));
         radius *= outer->growth;
     }
-    dvec3 away = dvec3_sub(centre, vec3_widen(s->centre));
-    radius += s->radius + s->margin + SCREEN_MARGIN * (dvec3_max_abs(away) + radius + s->radius);
+    radius += s->radius + s->margin + SCREEN_MARGIN * (vec3_max_abs(away) + radius + s->radius);
     if (p->sweeping)
-        away = dvec3_add_scaled(away, p->direction,
-                                -double_clamp(dvec3_dot(away, p->direction), 0, p->limit));
+        away = vec3_add_scaled(away, p->heading,
+                               -float_clamp(vec3_dot(away, p->heading), 0, p->limit));
     else
-        radius += p->limit * (1.0 + SCREEN_MARGIN);
-    dvec3 local = dvec3_abs((dvec3){dvec3_dot(away, vec3_widen(s->axis[0])),
-                                    dvec3_dot(away, vec3_widen(s->axis[1])),
-                                    dvec3_dot(away, vec3_widen(s->axis[2]))});
-    dvec3 beyond = dvec3_sub(local, vec3_widen(s->half));
+        radius += p->limit * (1 + SCREEN_MARGIN);
+    still_vec3 local = vec3_abs(s->turned ? screen_vector(s, away) : away);
+    still_vec3 beyond = vec3_sub(local, s->half);
     /* A plane that parts the ball from a sweep must face away from the path. */
-    dvec3 axis = p->sweeping ? local : dvec3_max(beyond, (dvec3){0, 0, 0});
-    double height = dvec3_dot(axis, beyond);
-    return !p->linear && height * fabs(height) > radius * radius * dvec3_dot(axis, axis);
+    still_vec3 axis = p->sweeping ? local : vec3_max(beyond, (still_vec3){0, 0, 0});
+    float height = vec3_dot(axis, beyond);
+    return !p->linear && height * fabsf(height) > radius * radius * vec3_dot(axis, axis) + FLT_MIN;
 }
 
 STILL_INLINE void piece_of_solid(body_piece *piece, const placed_shape *placed, const affine *outer,
@@ -124,11 +131,11 @@ STILL_INLINE void piece_of_solid(body_piece *piece, const placed_shape *placed, 
     convex_from_placed(&piece->shape, placed, outer);
     piece->element = *found;
     piece->path = path;
-    piece->mirrored = false;
+    piece->touches = piece->mirrored = false;
 }
 
 STILL_INLINE void piece_of_triangle(body_piece *piece, const site *where, const still_vec3 local[3],
-                                    uint32_t number, bool mirrored)
+                                    uint32_t number)
 {
     dvec3 corners[3];
     for (int k = 0; k < 3; k++) {
@@ -142,7 +149,8 @@ STILL_INLINE void piece_of_triangle(body_piece *piece, const site *where, const 
     piece->element.material = geometry_material(where->geometry, number, where->element.material);
     piece->element.is_surface = true;
     piece->path = where->path;
-    piece->mirrored = mirrored;
+    piece->touches = false;
+    piece->mirrored = where->mirrors;
 }
 
 /* Meets the pieces of one body, or of one geometry. */
@@ -153,8 +161,8 @@ STILL_ISA_DECLARE(probe_site_function, still_probe_triangles);
 
 /* A probe in the frame of one tree. */
 typedef struct region {
-    slab_ray ray;         /* if it sweeps */
-    still_vec3 low, high; /* if not: the box around its core */
+    slab_ray ray;     /* if it sweeps */
+    still_bounds box; /* if not: the box around its core */
     still_vec3 stretch;
     const surface_view *view; /* for WALK_TURNED */
 } region;
@@ -163,8 +171,8 @@ typedef struct region {
 STILL_INLINE void region_aim(region *r, const probe *p, still_vec3 centre, still_vec3 half,
                              still_vec3 rounding, still_vec3 direction)
 {
-    r->low = vec3_sub(centre, half);
-    r->high = vec3_add(centre, half);
+    r->box.min = vec3_sub(centre, half);
+    r->box.max = vec3_add(centre, half);
     r->ray = (slab_ray){0};
     if (p->sweeping)
         slab_ray_aim(&r->ray, quad_from_vec3(centre), quad_from_vec3(direction),
@@ -176,15 +184,15 @@ STILL_INLINE void region_of_world(region *r, const probe *p)
     const screen *s = &p->screen;
     float pad = tree_pad(vec3_max_abs(s->centre)) + s->margin;
     region_aim(r, p, s->centre, vec3_add(p->half, (still_vec3){pad, pad, pad}),
-               (still_vec3){s->radius, s->radius, s->radius}, dvec3_narrow(p->direction));
+               (still_vec3){s->radius, s->radius, s->radius}, p->heading);
 }
 
 /* As gap_test, with the gap along each axis stretched into the world's metres. */
 STILL_INLINE lanes stretched_gap_test(const tree_node *node, const region *r, float cutoff,
                                       lanes *gap_squared)
 {
-    lanes3 gap = lanes3_max(lanes3_sub(node_side(node, TREE_LOW), lanes3_splat(r->high)),
-                            lanes3_sub(lanes3_splat(r->low), node_side(node, TREE_HIGH)));
+    lanes3 gap = lanes3_max(lanes3_sub(node_side(node, TREE_LOW), lanes3_splat(r->box.max)),
+                            lanes3_sub(lanes3_splat(r->box.min), node_side(node, TREE_HIGH)));
     gap =
         lanes3_mul(lanes3_max(gap, lanes3_splat((still_vec3){0, 0, 0})), lanes3_splat(r->stretch));
     *gap_squared = loose_dot(gap, gap);
@@ -235,7 +243,7 @@ STILL_INLINE lanes node_test(const tree_node *node, const region *r, const probe
     if (kind == WALK_SWEPT)
         return slab_test(&r->ray, node, 0, cutoff, key);
     if (kind == WALK_NEAR)
-        return gap_test(node, lanes3_splat(r->low), lanes3_splat(r->high), cutoff, key);
+        return gap_test(node, lanes3_splat(r->box.min), lanes3_splat(r->box.max), cutoff, key);
     lanes touched = stretched_gap_test(node, r, cutoff, key);
     return kind == WALK_TURNED ? lanes_and(touched, turned_test(node, &p->screen, r->view, key))
                                : touched;
@@ -244,8 +252,8 @@ STILL_INLINE lanes node_test(const tree_node *node, const region *r, const probe
 STILL_INLINE void prefetch_child(const char *tree, tree_ref ref)
 {
     const char *start = tree_at(tree, ref);
-    prefetch(start);
-    prefetch(start + 64);
+    for (size_t line = 0; line < sizeof(tree_node); line += 64)
+        prefetch(start + line);
 }
 
 /* The next leaf within the limit, roughly nearest first, or TREE_END. */
@@ -275,31 +283,63 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
                 push_nearest_last(p->refs + top, p->keys + top, node, touched, key) - 1;
             top += others;
             prefetch_child(tree, p->refs[top - (others > 0)]);
+            prefetch_child(tree, p->refs[top - (others > 0) - (others > 1)]);
         }
     }
     p->top = base;
     return TREE_END;
 }
 
-/* Offers every body that may be within the limit, unfiltered. Levels come last: a body that stands
- * on one is the cheaper way to a short limit. */
-STILL_INLINE void probe_scene(probe *p, const scene *in,
-                              void (*offer)(probe *p, const body_record *record))
+/* Where a walk of a scene has got to. */
+typedef struct scene_cursor {
+    const scene_tier *tier;
+    uint32_t listed; /* of the tier's records in a linear scan, and then of the levels */
+} scene_cursor;
+
+STILL_INLINE const body_record *next_in_scan(const probe *p, const scene *in, scene_cursor *at)
+{
+    for (; at->tier != in->tiers + in->tier_count && !probe_has_stopped(p);
+         at->tier++, at->listed = 0)
+        if (at->listed < at->tier->record_count)
+            return &at->tier->records[at->listed++];
+    return NULL;
+}
+
+/* Levels come last: a body that stands on one is the cheaper way to a short limit. */
+STILL_INLINE const body_record *next_in_trees(probe *p, const region *r, const scene *in,
+                                              scene_cursor *at, walk_kind kind)
+{
+    const scene_tier *end = in->tiers + in->tier_count;
+    while (at->tier != end) {
+        tree_ref ref = probe_next(p, r, at->tier->tree, 0, kind);
+        if (ref != TREE_END)
+            return tree_at(at->tier->tree, ref);
+        if (++at->tier != end)
+            probe_enter(p, at->tier->root);
+    }
+    while (at->listed < in->tier_count && !probe_has_stopped(p)) {
+        const body_record *level = in->tiers[at->listed++].level;
+        if (level)
+            return level;
+    }
+    return NULL;
+}
+
+/* Offers every body that may be within the limit, unfiltered. `sweeping` repeats the probe's own,
+ * as a constant. */
+STILL_INLINE void probe_scene(probe *p, const scene *in, bool sweeping,
+                              void (*offer)(probe *p, const body_record *record, bool sweeping))
 {
     region r;
     region_of_world(&r, p);
-    for (const scene_tier *tier = in->tiers; tier != in->tiers + in->tier_count; tier++) {
-        uint32_t base = probe_enter(p, p->linear ? TREE_END : tier->root);
-        for (tree_ref ref;
-             (ref = p->sweeping ? probe_next(p, &r, tier->tree, base, WALK_SWEPT)
-                                : probe_next(p, &r, tier->tree, base, WALK_NEAR)) != TREE_END;)
-            offer(p, tree_at(tier->tree, ref));
-        for (uint32_t i = 0; p->linear && i < tier->record_count && !probe_has_stopped(p); i++)
-            offer(p, &tier->records[i]);
-    }
-    for (uint32_t i = 0; !p->linear && i < in->tier_count && !probe_has_stopped(p); i++)
-        if (in->tiers[i].level)
-            offer(p, in->tiers[i].level);
+    scene_cursor at = {in->tiers, 0};
+    if (in->tier_count > 0)
+        probe_enter(p, p->linear ? TREE_END : in->tiers->root);
+    for (const body_record *record;
+         (record = STILL_UNLIKELY(p->linear)
+                       ? next_in_scan(p, in, &at)
+                       : next_in_trees(p, &r, in, &at, sweeping ? WALK_SWEPT : WALK_NEAR));)
+        offer(p, record, sweeping);
 }
 
 /* Holds a body, without looking at each vertex of a hull. */

@@ -10,7 +10,7 @@ typedef struct leader {
     bool found, back_face;
     float distance;
     convex_contact contact;
-    body_piece piece;
+    body_piece piece; /* with its shape only if it is a triangle or touches the query */
 } leader;
 
 /* A probe that ranks what it meets. */
@@ -57,8 +57,15 @@ STILL_INLINE void ranking_offer(ranking *self, const body_piece *piece,
     self->best.found = true;
     self->best.back_face = probe_sees_back(&self->probe, piece);
     self->best.distance = (float)contact->distance;
-    self->best.contact = *contact;
-    self->best.piece = *piece;
+    self->best.contact = (convex_contact){contact->distance, dvec3_copy(&contact->point),
+                                          dvec3_copy(&contact->normal)};
+    const element *found = &piece->element;
+    self->best.piece.element =
+        (element){found->record, found->material, found->part, found->triangle, found->is_surface};
+    self->best.piece.path = piece->path;
+    self->best.piece.mirrored = piece->mirrored;
+    if (found->is_surface || self->best.distance <= 0)
+        self->best.piece.shape = piece->shape;
     probe_set_limit(&self->probe, float_max(self->best.distance, 0));
 }
 

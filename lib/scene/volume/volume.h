@@ -15,6 +15,7 @@ typedef struct body_piece {
     element element;
     /* A hash of the inner part numbers, which settles ties within a nested compound. */
     uint64_t path;
+    bool touches;  /* a screen has shown that it touches the query where that starts */
     bool mirrored; /* a triangle's front is then the side from which its corners run clockwise */
 } body_piece;
 
@@ -34,8 +35,8 @@ typedef bool pieces_within_function(const body_record *record, still_bounds box,
 STILL_ISA_DECLARE(pieces_within_function, still_pieces_within);
 
 /* Visits at least each body that touches `box` and passes search_sees, once, in no fixed order. */
-typedef bool records_within_function(const search *s, still_bounds box, record_visitor *visit,
-                                     void *context);
+typedef bool records_within_function(const search *s, const still_bounds *box,
+                                     record_visitor *visit, void *context);
 STILL_ISA_DECLARE(records_within_function, still_records_within);
 
 /* What a query has besides its shape. */
@@ -45,15 +46,9 @@ typedef struct volume_request {
     size_t index;      /* counted from search->first_index */
 } volume_request;
 
-/* Visits exactly the bodies that `shape` touches and the whole filter accepts, once each, in no
- * fixed order. */
-typedef bool overlap_function(const volume_request *request, const convex *shape,
-                              record_visitor *visit, void *context);
-STILL_ISA_DECLARE(overlap_function, still_search_overlap);
-
 /* still_shapecast. `direction` is of unit length. Always writes `hit`. */
-typedef void sweep_function(const volume_request *request, const convex *shape, dvec3 direction,
-                            float reach, still_hit *hit);
+typedef void sweep_function(const volume_request *request, const convex *shape,
+                            const dvec3 *direction, float reach, still_hit *hit);
 STILL_ISA_DECLARE(sweep_function, still_search_sweep);
 
 /* still_nearest and still_signed_distance. */
@@ -78,7 +73,8 @@ STILL_ISA_DECLARE(shape_list_function, still_search_penetration);
 typedef bool any_function(const volume_request *request, const placed_shape *shape);
 STILL_ISA_DECLARE(any_function, still_search_any);
 
-typedef void bounds_function(const volume_request *request, still_bounds box, result_list *results);
+typedef void bounds_function(const volume_request *request, const still_bounds *box,
+                             result_list *results);
 STILL_ISA_DECLARE(bounds_function, still_search_bounds);
 
 typedef void contains_function(const volume_request *request, still_vec3 point,

@@ -54,7 +54,7 @@ STILL_INLINE bool pass_record_on(const record_walk *walk, const body_record *rec
     return !search_sees(walk->search, record) || walk->visit(walk->context, record);
 }
 
-static bool walk_tier(record_walk *walk, const scene_tier *tier, still_bounds box)
+STILL_INLINE bool walk_tier(record_walk *walk, const scene_tier *tier, const still_bounds *box)
 {
     bool goes_on = true;
     if (search_has_flag(walk->search, STILL_LINEAR_SCAN)) {
@@ -64,19 +64,15 @@ static bool walk_tier(record_walk *walk, const scene_tier *tier, still_bounds bo
     }
     gathered g;
     gather_begin(&g, tier);
-    while (goes_on && gather_more(&g, box, 0, &walk->nodes_visited))
-        for (int kind = 0; kind < GATHER_KINDS; kind++)
-            for (uint32_t i = 0; goes_on && i < g.counts[kind]; i++)
-                goes_on = pass_record_on(walk, tree_at(g.tree, g.leaves[kind][i]));
+    while (goes_on && gather_more(&g, gather_box(*box), 0, false, &walk->nodes_visited))
+        for (uint32_t i = 0; goes_on && i < g.counts[GATHER_OTHERS]; i++)
+            goes_on = pass_record_on(walk, tree_at(g.tree, g.leaves[GATHER_OTHERS][i]));
     return goes_on && (!tier->level || pass_record_on(walk, tier->level));
 }
 
-bool STILL_ISA_NAME(still_records_within)(const search *s, still_bounds box, record_visitor *visit,
-                                          void *context)
+bool STILL_ISA_NAME(still_records_within)(const search *s, const still_bounds *box,
+                                          record_visitor *visit, void *context)
 {
-    /* An unused lane of a node is infinitely far only from a finite box. */
-    box.min = vec3_max(box.min, (still_vec3){-FLT_MAX, -FLT_MAX, -FLT_MAX});
-    box.max = vec3_min(box.max, (still_vec3){FLT_MAX, FLT_MAX, FLT_MAX});
     record_walk walk = {s, visit, context, 0};
     bool goes_on = true;
     for (uint32_t i = 0; goes_on && i < s->scene->tier_count; i++)

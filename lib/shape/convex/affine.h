@@ -12,6 +12,34 @@ typedef struct affine {
 
 #define AFFINE_IDENTITY ((affine){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}})
 
+STILL_INLINE double dvec3_least(dvec3 v)
+{
+    return double_min(double_min(v.x, v.y), v.z);
+}
+
+STILL_INLINE double dvec3_greatest(dvec3 v)
+{
+    return double_max(double_max(v.x, v.y), v.z);
+}
+
+/* Number by number: a wider copy of what was just written would wait for it to reach the cache. */
+STILL_INLINE dvec3 dvec3_copy(const dvec3 *v)
+{
+    return (dvec3){v->x, v->y, v->z};
+}
+
+/* 1 or -1 for each. */
+STILL_INLINE dvec3 dvec3_signs(dvec3 v)
+{
+    return (dvec3){copysign(1, v.x), copysign(1, v.y), copysign(1, v.z)};
+}
+
+/* To a point from the nearest point of a box around the origin. */
+STILL_INLINE dvec3 beyond_box(dvec3 point, dvec3 half)
+{
+    return dvec3_sub(point, dvec3_min(dvec3_max(point, dvec3_negate(half)), half));
+}
+
 STILL_INLINE dvec3 affine_vector(const affine *map, dvec3 v)
 {
     dvec3 sum = dvec3_add_scaled(dvec3_scale(map->axis[0], v.x), map->axis[1], v.y);

@@ -175,8 +175,6 @@ STILL_INLINE core_gap closed_gap(const convex_pair *pair, core_gap from, dvec3 *
     return gap;
 }
 
-#define ANY_DIRECTION ((dvec3){0, 1, 0})
-
 /* Where GJK starts. Large boxes and triangles are far from their own origins, so it measures from
  * their nearest points. */
 STILL_INLINE dvec3 first_direction(const convex_pair *pair)

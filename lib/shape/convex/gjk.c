@@ -1,5 +1,5 @@
 /* Touching, distance and depth between any two convex pieces. */
-#include "lib/shape/convex/closed.h"
+#include "lib/shape/convex/box_pair.h"
 
 typedef struct gjk_state {
     simplex simplex;
@@ -13,18 +13,21 @@ STILL_INLINE bool plane_is_beyond(double height, double squared, double distance
     return height * fabs(height) > distance * distance * squared;
 }
 
-/* A point's nearest point on a hull is usually on or beside the face that it is highest above. */
-STILL_INLINE simplex_nearest start_from_face(const convex_pair *pair, simplex *s)
+/* A point's nearest point on a hull is usually on or beside the face that it is highest above.
+ * Gives no vertices if that face's plane, less a margin for its rounding, is beyond `limit`. */
+STILL_INLINE simplex_nearest start_from_face(const convex_pair *pair, double limit, simplex *s)
 {
-    uint32_t face = hull_highest_face(pair->b, pair->offset);
-    for (uint32_t k = 0; k < 3; k++) {
-        s->on_b[k] = hull_corner(pair->b, face, k);
-        s->points[k] = dvec3_sub(pair->offset, s->on_b[k]);
-    }
-    dvec3 normal = affine_vector(&pair->b->frame, vec3_widen(hull_normal(pair->b->hull, face)));
-    if (!plane_is_beyond(-dvec3_dot(normal, s->points[0]), dvec3_dot(normal, normal),
-                         0x1p-10 * pair->b->extent))
+    double height, margin = 0x1p-10 * (pair->b->extent + dvec3_max_abs(pair->offset));
+    uint32_t face = hull_highest_face(pair->b, pair->offset, &height);
+    if (height > pair->radius + pair->slack + limit + margin)
+        return nearest_at(pair->offset, 0);
+    if (height > -margin) {
+        for (uint32_t k = 0; k < 3; k++) {
+            s->on_b[k] = hull_corner(pair->b, face, k);
+            s->points[k] = dvec3_sub(pair->offset, s->on_b[k]);
+        }
         return triangle_nearest(s->points, 0, 1, 2);
+    }
     s->on_b[0] = pair->offset; /* well inside */
     s->points[0] = (dvec3){0, 0, 0};
     return nearest_at(s->points[0], 1);
@@ -57,35 +60,51 @@ STILL_INLINE bool gjk_run(const convex_pair *pair, simplex_nearest v, double clo
     return true;
 }
 
-STILL_INLINE bool solve_closed(const convex_pair *pair, double limit, gjk_state *state)
+/* From a gap that a closed form gave, with its end on b already in the simplex. */
+STILL_INLINE bool accept_gap(const convex_pair *pair, dvec3 gap, double limit, gjk_state *state)
 {
-    simplex *s = &state->simplex;
     double touching = pair->radius + pair->slack;
-    s->points[0] = closed_gap(pair, (core_gap){pair->offset, {0, 0, 0}}, &s->on_b[0]).vector;
-    s->used = 1;
-    state->nearest = nearest_at(s->points[0], 1);
+    state->simplex.points[0] = gap;
+    state->simplex.used = 1;
+    state->nearest = nearest_at(gap, 1);
     state->apart = state->nearest.squared > touching * touching;
     return state->nearest.squared <= (touching + limit) * (touching + limit);
+}
+
+STILL_INLINE bool solve_closed(const convex_pair *pair, double limit, gjk_state *state)
+{
+    core_gap gap = closed_gap(pair, (core_gap){pair->offset, {0, 0, 0}}, &state->simplex.on_b[0]);
+    return accept_gap(pair, gap.vector, limit, state);
+}
+
+static STILL_NOINLINE bool solve_box_pair(const convex_pair *pair, double limit, gjk_state *state)
+{
+    box_pair box;
+    box_pair_of(&box, pair);
+    dvec3 on_b, gap = box_pair_gap(&box, (core_gap){box.offset, {0, 0, 0}}, &on_b).vector;
+    state->simplex.on_b[0] = affine_vector(&box.frame, on_b);
+    return accept_gap(pair, affine_vector(&box.frame, gap), limit, state);
+}
+
+/* For a pair that lacks has_closed_gap. */
+static STILL_NOINLINE bool solve_other(const convex_pair *pair, double close_enough, double limit,
+                                       gjk_state *state)
+{
+    if (is_box_pair(pair, CORE_SEGMENT))
+        return solve_box_pair(pair, limit, state);
+    bool by_face = pair->a->core == CORE_POINT && pair->b->core == CORE_HULL && !pair->b->skewed &&
+                   !pair->stretch;
+    simplex_nearest start = by_face ? start_from_face(pair, limit, &state->simplex)
+                                    : nearest_at(first_direction(pair), 0);
+    return (!by_face || start.vertices) && gjk_run(pair, start, close_enough, limit, state);
 }
 
 bool STILL_ISA_NAME(still_convex_touch)(const convex *a, const convex *b)
 {
     convex_pair pair = pair_of(a, b);
     gjk_state state;
-    if (has_closed_gap(a, b))
-        return solve_closed(&pair, 0, &state);
-    return gjk_run(&pair, nearest_at(first_direction(&pair), 0), pair.radius + pair.slack, 0,
-                   &state);
-}
-
-static STILL_NOINLINE bool solve_by_supports(const convex_pair *pair, double limit,
-                                             gjk_state *state)
-{
-    bool by_face = pair->a->core == CORE_POINT && pair->b->core == CORE_HULL && !pair->b->skewed &&
-                   !pair->stretch;
-    simplex_nearest start =
-        by_face ? start_from_face(pair, &state->simplex) : nearest_at(first_direction(pair), 0);
-    return gjk_run(pair, start, pair->noise, limit, state);
+    return has_closed_gap(a, b) ? solve_closed(&pair, 0, &state)
+                                : solve_other(&pair, pair.radius + pair.slack, 0, &state);
 }
 
 /* Gives the gap that the cores' nearest points leave, which is less than zero only if the cores
@@ -94,7 +113,8 @@ STILL_INLINE bool measure(const convex_pair *pair, double limit, gjk_state *stat
                           convex_contact *contact)
 {
     bool is_closed = !pair->stretch && has_closed_gap(pair->a, pair->b);
-    if (!(is_closed ? solve_closed(pair, limit, state) : solve_by_supports(pair, limit, state)))
+    if (!(is_closed ? solve_closed(pair, limit, state)
+                    : solve_other(pair, pair->noise, limit, state)))
         return false;
     double length = sqrt(state->nearest.squared), gap = length - pair->radius;
     pair_contact(pair, state->apart ? gap : double_min(gap, 0),
@@ -161,6 +181,21 @@ static bool free_point(const convex_pair *pair, convex_contact *contact)
     return true;
 }
 
+/* The same for a box and a segment. They meet where they would just touch on the way out. */
+static bool free_box_pair(const convex_pair *pair, convex_contact *contact)
+{
+    if (!is_box_pair(pair, CORE_SEGMENT))
+        return false;
+    box_pair box;
+    box_pair_of(&box, pair);
+    dvec3 way_out, on_b;
+    double depth = box_pair_depth(&box, &way_out);
+    box_pair_gap(&box, (core_gap){dvec3_add_scaled(box.offset, way_out, depth), {0, 0, 0}}, &on_b);
+    pair_contact(pair, 0 - (depth + pair->radius), affine_vector(&box.frame, on_b),
+                 affine_vector(&box.frame, way_out), contact);
+    return true;
+}
+
 /* The best of a few likely ways out: across a triangle, and through the face of the first core
  * that is nearest the second's origin. Gives a depth that the true one does not exceed. */
 static double guess_way_out(const convex_pair *pair, dvec3 *way_out)
@@ -199,7 +234,7 @@ static bool separate(const convex_pair *pair, double limit, convex_contact *cont
         return false;
     bool is_settled =
         state.apart || state.nearest.squared > 4 * pair->slack * pair->slack ||
-        free_point(pair, contact) ||
+        free_point(pair, contact) || free_box_pair(pair, contact) ||
         STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, least_depth, contact, &doubt);
     if (!is_settled) {
         shorten_way_out(pair, contact->normal, contact);

@@ -29,11 +29,8 @@ static void round_depth(const convex *round, dvec3 point, double *depth, dvec3 *
 
 static void hull_depth(const convex *piece, dvec3 point, double *depth, dvec3 *normal)
 {
-    const hull_geometry *hull = piece->hull;
-    uint32_t face = hull_highest_face(piece, point);
-
-    *normal = dvec3_unit_or(affine_vector(&piece->frame, vec3_widen(hull_normal(hull, face))),
-                            ANY_DIRECTION);
+    uint32_t face = hull_highest_face(piece, point, depth);
+    *normal = hull_face_normal(piece, face);
     *depth = dvec3_dot(*normal, dvec3_sub(hull_corner(piece, face, 0), point));
 }
 

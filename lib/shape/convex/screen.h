@@ -42,6 +42,13 @@ STILL_INLINE lanes loose_dot(lanes3 a, lanes3 b)
     return lanes_loose_mul_add(a.z, b.z, lanes_loose_mul_add(a.y, b.y, lanes_mul(a.x, b.x)));
 }
 
+STILL_INLINE lanes3 loose_cross(lanes3 a, lanes3 b)
+{
+    return (lanes3){lanes_loose_mul_sub(a.y, b.z, lanes_mul(a.z, b.y)),
+                    lanes_loose_mul_sub(a.z, b.x, lanes_mul(a.x, b.z)),
+                    lanes_loose_mul_sub(a.x, b.y, lanes_mul(a.y, b.x))};
+}
+
 /* The rows of a matrix times a vector. */
 STILL_INLINE lanes3 loose_rows(const lanes3 rows[3], lanes3 v)
 {
@@ -52,6 +59,13 @@ STILL_INLINE lanes3 loose_add_scaled(lanes3 a, lanes3 b, lanes factor)
 {
     return (lanes3){lanes_loose_mul_add(b.x, factor, a.x), lanes_loose_mul_add(b.y, factor, a.y),
                     lanes_loose_mul_add(b.z, factor, a.z)};
+}
+
+/* By the inverses of the quaternions (axis, w). */
+STILL_INLINE lanes3 loose_unrotate(lanes3 axis, lanes w, lanes3 a)
+{
+    lanes3 once = loose_cross(a, axis);
+    return loose_add_scaled(a, loose_add_scaled(loose_cross(once, axis), once, w), lanes_splat(2));
 }
 
 STILL_INLINE lanes3 clamp_to_box(lanes3 point, lanes3 half)

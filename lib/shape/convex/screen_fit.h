@@ -53,8 +53,12 @@ STILL_INLINE bool is_upright_box(const convex *shape)
 
 STILL_INLINE void screen_fit(screen *s, const convex *shape)
 {
-    *s = (screen){
-        .axis = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .radius = (float)shape->radius, .exact = true};
+    for (int i = 0; i < 3; i++)
+        s->axis[i] = (still_vec3){(float)(i == 0), (float)(i == 1), (float)(i == 2)};
+    s->half = (still_vec3){0, 0, 0};
+    s->radius = (float)shape->radius;
+    s->turned = false;
+    s->exact = true;
     dvec3 centre = shape->frame.origin;
     convex_core core = shape->core;
     if (core == CORE_SEGMENT) {
@@ -70,9 +74,8 @@ STILL_INLINE void screen_fit(screen *s, const convex *shape)
             centre = screen_fit_upright(s, shape);
     }
     s->centre = dvec3_narrow(centre);
-    double rounding = dvec3_max_abs(dvec3_sub(centre, vec3_widen(s->centre)));
-    s->margin = (float)(2 * rounding + 0x1p-44 * dvec3_max_abs(centre) +
-                        2 * SCREEN_MARGIN * shape->extent + TREE_ABSOLUTE_PAD);
+    s->margin = 0x1p-22f * vec3_max_abs(s->centre) +
+                (2 * SCREEN_MARGIN * (float)shape->extent + TREE_ABSOLUTE_PAD);
 }
 
 /* Half the box around the screen, less its radius, along the world's axes. */

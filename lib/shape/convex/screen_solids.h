@@ -28,14 +28,24 @@ STILL_INLINE lanes lanes3_greatest(lanes3 v)
     return lanes_max(lanes_max(v.x, v.y), v.z);
 }
 
+STILL_INLINE lanes is_of_kind(lanes kinds, still_shape_kind kind)
+{
+    return lanes_int_equal(kinds, lanes_int_splat(kind));
+}
+
+/* By arithmetic, since compilers make a branch of the choice. */
+STILL_INLINE const void *geometry_or(const placed_shape *placed, const void *fallback)
+{
+    uintptr_t geometry = (uintptr_t)placed->geometry;
+    return (const void *)(geometry | ((uintptr_t)fallback & -(uintptr_t)!geometry));
+}
+
 STILL_INLINE screened_solids solids_gather(const screen *s, const void *const placed[LANE_COUNT])
 {
     static const hull_geometry no_hull;
     const void *hulls[LANE_COUNT];
-    for (int i = 0; i < LANE_COUNT; i++) {
-        uintptr_t geometry = (uintptr_t)((const placed_shape *)placed[i])->geometry;
-        hulls[i] = (const void *)(geometry | ((uintptr_t)&no_hull & -(uintptr_t)!geometry));
-    }
+    for (int i = 0; i < LANE_COUNT; i++)
+        hulls[i] = geometry_or(placed[i], &no_hull);
     lanes position[4], rotation[4], size[4], outer[4], inner[4];
     lanes_gather_quads(placed, offsetof(placed_shape, position), position);
     lanes_gather_quads(placed, offsetof(placed_shape, rotation), rotation);
@@ -43,8 +53,8 @@ STILL_INLINE screened_solids solids_gather(const screen *s, const void *const pl
     lanes_gather_quads(hulls, offsetof(hull_geometry, centre), outer);
     lanes_gather_quads(hulls, offsetof(hull_geometry, inner_radius), inner);
 
-    lanes is_box = lanes_int_equal(position[3], lanes_int_splat(STILL_SHAPE_BOX));
-    lanes is_hull = lanes_int_equal(position[3], lanes_int_splat(STILL_SHAPE_HULL));
+    lanes is_box = is_of_kind(position[3], STILL_SHAPE_BOX);
+    lanes is_hull = is_of_kind(position[3], STILL_SHAPE_HULL);
     lanes3 sizes = {size[0], size[1], size[2]};
     screened_solids b = {.position = lanes3_sub((lanes3){position[0], position[1], position[2]},
                                                 lanes3_splat(s->centre)),
@@ -83,8 +93,7 @@ STILL_INLINE lanes signed_square(lanes length)
 /* For a screen that is a ball, the distance from its centre settles both ways. */
 STILL_INLINE screen_verdict screen_solids_ball(const screened_solids *b)
 {
-    lanes3 local =
-        lanes3_add(lanes3_rotate(b->turn, lanes_negate(b->turn_w), b->position), b->middle);
+    lanes3 local = lanes3_add(loose_unrotate(b->turn, b->turn_w, b->position), b->middle);
     lanes gap = box_signed_square(local, b->half);
     return (screen_verdict){lanes_bits(lanes_less(gap, signed_square(b->narrow))),
                             lanes_bits(lanes_less(signed_square(b->wide), gap))};
@@ -108,7 +117,7 @@ STILL_INLINE screen_verdict screen_solids_box(const screen *s, const screened_so
     lanes3 axes[3], rows[3]; /* the screen's axes: in the world, and in each solid's frame */
     for (int i = 0; i < 3; i++) {
         axes[i] = lanes3_splat(s->axis[i]);
-        rows[i] = lanes3_rotate(b->turn, lanes_negate(b->turn_w), axes[i]);
+        rows[i] = loose_unrotate(b->turn, b->turn_w, axes[i]);
     }
     lanes3 columns[3] = {{rows[0].x, rows[1].x, rows[2].x},
                          {rows[0].y, rows[1].y, rows[2].y},

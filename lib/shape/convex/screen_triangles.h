@@ -9,6 +9,7 @@ typedef struct screened_triangles {
     lanes3 corners[3], edges[3], normal;
     lanes inverse_lengths[3]; /* of the squares of the edges */
     lanes inverse_area;       /* of the square of `normal` */
+    lanes is_stout; /* `normal` is right to well within a screen's margin, and overflows nothing */
 } screened_triangles;
 
 STILL_INLINE lanes safe_inverse(lanes squared)
@@ -31,12 +32,20 @@ STILL_INLINE void view_corners(const surface_view *view, const triangle_leaf *le
 
 STILL_INLINE void triangles_prepare(screened_triangles *t)
 {
+    lanes squares[3];
     for (int k = 0; k < 3; k++) {
         t->edges[k] = lanes3_sub(t->corners[(k + 1) % 3], t->corners[k]);
-        t->inverse_lengths[k] = safe_inverse(loose_dot(t->edges[k], t->edges[k]));
+        squares[k] = loose_dot(t->edges[k], t->edges[k]);
+        t->inverse_lengths[k] = safe_inverse(squares[k]);
     }
-    t->normal = lanes3_cross(t->edges[0], t->edges[1]);
-    t->inverse_area = safe_inverse(loose_dot(t->normal, t->normal));
+    t->normal = loose_cross(t->edges[0], t->edges[1]);
+    lanes area = loose_dot(t->normal, t->normal);
+    t->inverse_area = safe_inverse(area);
+    lanes longest = lanes_max(lanes_max(squares[0], squares[1]), squares[2]);
+    t->is_stout = lanes_less(lanes_loose_mul_add(longest, lanes_mul(longest, lanes_splat(0x1p-7f)),
+                                                 lanes_splat(0x1p-90f)),
+                             area);
+    t->is_stout = lanes_and(t->is_stout, lanes_less(longest, lanes_splat(0x1p50f)));
 }
 
 /* From `point` to about the nearest point of each triangle. */
@@ -52,7 +61,7 @@ STILL_INLINE lanes3 triangles_approach(const screened_triangles *t, lanes3 point
         lanes squared = loose_dot(to_edge, to_edge);
         best = k == 0 ? to_edge : lanes3_select(lanes_less(squared, least), to_edge, best);
         least = lanes_min(squared, least);
-        lanes side = loose_dot(lanes3_cross(to_corner, t->edges[k]), t->normal);
+        lanes side = loose_dot(loose_cross(to_corner, t->edges[k]), t->normal);
         outside = lanes_or(outside, lanes_less_equal(side, lanes_zero()));
     }
     lanes height = lanes_mul(loose_dot(to_corner, t->normal), t->inverse_area);
@@ -80,37 +89,52 @@ STILL_INLINE lanes triangles_box_gap(const lanes3 corners[3], lanes3 half)
     return lanes_max(lanes_max(gap.x, gap.y), gap.z);
 }
 
-/* The bits of the lanes that hold a triangle. */
-STILL_INLINE uint32_t leaf_lanes(const triangle_leaf *leaf)
+/* What is known of a leaf's triangles. Bit i is about lane i. */
+typedef struct triangle_verdict {
+    uint32_t open;     /* may lie within the limit; a screen only clears these */
+    uint32_t touching; /* surely touch the query where it starts */
+    lanes bound;       /* under each one's distance; a NaN from an overflow leaves it as it was */
+} triangle_verdict;
+
+STILL_INLINE void verdict_limit(triangle_verdict *found, float limit)
 {
-    return lanes_bits(lanes_load(leaf->number)) ^ 255;
+    found->open &= lanes_bits(lanes_less_equal(found->bound, lanes_splat(limit)));
 }
 
-/* The bits of the triangles that may lie within `limit`, and a bound under each one's distance.
- * A NaN from an overflow leaves a bound as it was. */
-STILL_INLINE uint32_t screen_triangles_near(const screen *s, const surface_view *view,
-                                            const triangle_leaf *leaf, float limit, lanes *bound)
+/* The bits of the triangles that surely touch the screen, given how far a point that
+ * triangles_approach found is from the screen's box. */
+STILL_INLINE uint32_t triangles_touch(const screened_triangles *t, const screen *s,
+                                      const surface_view *view, lanes length)
+{
+    lanes is_near = lanes_less(length, lanes_splat(s->exact ? s->radius - 2 * view->margin : 0));
+    return lanes_bits(lanes_and(is_near, t->is_stout));
+}
+
+STILL_INLINE void screen_triangles_near(const screen *s, const surface_view *view,
+                                        const triangle_leaf *leaf, float limit,
+                                        triangle_verdict *found)
 {
     screened_triangles t;
     view_corners(view, leaf, t.corners);
     lanes3 half = lanes3_splat(s->half), point = lanes3_splat((still_vec3){0, 0, 0});
     float radius = s->radius + view->margin;
-    *bound =
+    found->bound =
         lanes_max(lanes_sub(triangles_box_gap(t.corners, half), lanes_splat(radius)), lanes_zero());
-    uint32_t open = leaf_lanes(leaf) & lanes_bits(lanes_less_equal(*bound, lanes_splat(limit)));
-    if (!open)
-        return 0;
+    verdict_limit(found, limit);
+    if (!found->open)
+        return;
     triangles_prepare(&t);
-    for (int round = vec3_within(s->half, 0) ? 1 : 2; round > 0 && open; round--) {
+    for (int round = vec3_within(s->half, 0) ? 1 : 2; round > 0 && found->open & ~found->touching;
+         round--) {
         lanes3 nearest = lanes3_add(point, triangles_approach(&t, point));
         point = clamp_to_box(nearest, half);
         lanes3 axis = lanes3_sub(nearest, point);
         lanes length = safe_length(axis);
-        *bound = lanes_max(lanes_div(triangles_gap(t.corners, axis, length, half, radius), length),
-                           *bound);
-        open &= lanes_bits(lanes_less_equal(*bound, lanes_splat(limit)));
+        found->touching |= triangles_touch(&t, s, view, length);
+        found->bound = lanes_max(
+            lanes_div(triangles_gap(t.corners, axis, length, half, radius), length), found->bound);
+        verdict_limit(found, limit);
     }
-    return open;
 }
 
 /* Narrows the stretch of a sweep from `enter` to `leave` to where, along one axis, it is within
@@ -147,7 +171,7 @@ STILL_INLINE uint32_t triangles_clip(const lanes3 c[3], const screen *s, float r
                lanes_splat(1 / direction.y), enter, &leave);
     clip_along((lanes[]){c[0].z, c[1].z, c[2].z}, lanes_splat(s->half.z + radius),
                lanes_splat(1 / direction.z), enter, &leave);
-    lanes3 normal = lanes3_cross(lanes3_sub(c[1], c[0]), lanes3_sub(c[2], c[1]));
+    lanes3 normal = loose_cross(lanes3_sub(c[1], c[0]), lanes3_sub(c[2], c[1]));
     /* Brought near unit length, so that no product with it overflows. */
     lanes3 size = lanes3_abs(normal);
     normal = lanes3_scale(normal, safe_inverse(lanes_add(lanes_add(size.x, size.y), size.z)));
@@ -155,22 +179,22 @@ STILL_INLINE uint32_t triangles_clip(const lanes3 c[3], const screen *s, float r
     return lanes_bits(lanes_less_equal(*enter, leave));
 }
 
-/* The same for how far the screen can move along `direction`, in its own frame, before it touches.
- * Each round moves it up to a plane that parts it from the triangle. */
-STILL_INLINE uint32_t screen_triangles_swept(const screen *s, const surface_view *view,
-                                             const triangle_leaf *leaf, still_vec3 direction,
-                                             float limit, lanes *bound)
+/* Bounds how far the screen can move along `direction`, in its own frame, before it touches. Each
+ * round moves it up to a plane that parts it from the triangle. */
+STILL_INLINE void screen_triangles_swept(const screen *s, const surface_view *view,
+                                         const triangle_leaf *leaf, still_vec3 direction,
+                                         float limit, triangle_verdict *found)
 {
     screened_triangles t;
     view_corners(view, leaf, t.corners);
-    uint32_t open = leaf_lanes(leaf) &
-                    triangles_clip(t.corners, s, s->radius + view->margin, direction, limit, bound);
-    if (!open)
-        return 0;
+    lanes *bound = &found->bound;
+    found->open &= triangles_clip(t.corners, s, s->radius + view->margin, direction, limit, bound);
+    if (!found->open)
+        return;
     triangles_prepare(&t);
     lanes3 half = lanes3_splat(s->half), along = lanes3_splat(direction);
     lanes3 on_query = lanes3_splat((still_vec3){0, 0, 0});
-    for (int round = 0; round < 2 && open; round++) {
+    for (int round = 0; round < 2 && found->open & ~found->touching; round++) {
         lanes3 to_nearest = triangles_approach(&t, loose_add_scaled(on_query, along, *bound));
         lanes3 nearest = lanes3_add(on_query, to_nearest);
         lanes3 axis = lanes3_sub(nearest, clamp_to_box(nearest, half));
@@ -178,11 +202,12 @@ STILL_INLINE uint32_t screen_triangles_swept(const screen *s, const surface_view
         lanes gap = triangles_gap(t.corners, axis, length, half, s->radius + view->margin);
         lanes closing = lanes_max(loose_dot(axis, along), lanes_mul(length, lanes_splat(0x1p-20f)));
         lanes before = *bound;
+        found->touching |=
+            triangles_touch(&t, s, view, length) & lanes_bits(lanes_equal(before, lanes_zero()));
         *bound = lanes_max(lanes_div(gap, closing), before);
-        open &= lanes_bits(lanes_less_equal(*bound, lanes_splat(limit)));
+        verdict_limit(found, limit);
         on_query = clamp_to_box(loose_add_scaled(nearest, along, lanes_sub(before, *bound)), half);
     }
-    return open;
 }
 
 #endif

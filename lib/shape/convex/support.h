@@ -43,21 +43,40 @@ STILL_INLINE dvec3 hull_support(const hull_geometry *hull, dvec3 direction)
     return hull_offset(hull, highest_number(&best));
 }
 
-/* Of a hull that is not skewed: the face whose plane a point, given from the piece's origin, is
- * highest above. */
-STILL_INLINE uint32_t hull_highest_face(const convex *piece, dvec3 point)
+/* Of the scale of a hull that is not skewed. */
+STILL_INLINE double hull_inverse_square(const convex *piece)
+{
+    return 1 / dvec3_dot(piece->frame.axis[0], piece->frame.axis[0]);
+}
+
+/* Takes a vector into such a hull's own coordinates, given that inverse square. */
+STILL_INLINE lanes3 hull_local(const convex *piece, dvec3 v, double inverse)
+{
+    return lanes3_splat(dvec3_narrow(dvec3_scale(affine_pull_back(&piece->frame, v), inverse)));
+}
+
+/* The face of such a hull whose plane a point, given from the piece's origin, is highest above, and
+ * about that height. */
+STILL_INLINE uint32_t hull_highest_face(const convex *piece, dvec3 point, double *height)
 {
     const hull_geometry *hull = piece->hull;
-    double inverse = 1 / dvec3_dot(piece->frame.axis[0], piece->frame.axis[0]);
-    lanes3 local =
-        lanes3_splat(dvec3_narrow(dvec3_scale(affine_pull_back(&piece->frame, point), inverse)));
+    lanes3 local = hull_local(piece, point, hull_inverse_square(piece));
     highest best = {lanes_splat(-INFINITY), lanes_zero()};
     for (uint32_t block = 0; block < hull_block_count(hull->face_count); block++) {
         const hull_plane_block *planes = &hull->planes[block];
         lanes along = lanes3_dot(lanes3_load(planes->normal), local);
         highest_add(&best, lanes_sub(along, lanes_load(planes->offset)), block);
     }
+    *height = lanes_greatest(best.height) * dvec3_length(piece->frame.axis[0]);
     return highest_number(&best);
+}
+
+#define ANY_DIRECTION ((dvec3){0, 1, 0})
+
+STILL_INLINE dvec3 hull_face_normal(const convex *piece, uint32_t face)
+{
+    return dvec3_unit_or(affine_vector(&piece->frame, vec3_widen(hull_normal(piece->hull, face))),
+                         ANY_DIRECTION);
 }
 
 /* Measured from the piece's origin. */
@@ -113,9 +132,7 @@ STILL_INLINE dvec3 core_support(const convex *piece, dvec3 direction)
         return rim_support(piece, direction);
     if (piece->core != CORE_BOX)
         return STILL_ISA_NAME(still_convex_rare_support)(piece, direction);
-    dvec3 local = affine_pull_back(frame, direction);
-    return affine_vector(frame,
-                         (dvec3){copysign(1, local.x), copysign(1, local.y), copysign(1, local.z)});
+    return affine_vector(frame, dvec3_signs(affine_pull_back(frame, direction)));
 }
 
 #endif

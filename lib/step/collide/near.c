@@ -65,7 +65,7 @@ static void visit_marked(const window_probe *self, const site *where)
             still_vec3 corners[3];
             still_surface_triangle(where->geometry, number, corners);
             body_piece piece;
-            piece_of_triangle(&piece, where, corners, number, self->last->mirrored);
+            piece_of_triangle(&piece, where, corners, number);
             self->visit(self->context, &piece);
         }
     }

@@ -1,0 +1,35 @@
+/* From a sphere, a box or a capsule to a point that is clear of it, which is most of what nearest
+ * points ask. All three are boxes with rounded edges, so this needs no branch on the kind, and
+ * costs less than making a convex piece. Kernels only. */
+#ifndef LIB_SHAPE_CONVEX_PLACED_GAP_H
+#define LIB_SHAPE_CONVEX_PLACED_GAP_H
+
+#include "lib/shape/convex/convex.h"
+
+typedef enum placed_gap {
+    GAP_BEYOND_LIMIT,
+    GAP_MEASURED,
+    GAP_MAY_TOUCH, /* which still_convex_distance must decide */
+} placed_gap;
+
+/* For a shape of the kind LEAF_PRIMITIVE. */
+STILL_INLINE placed_gap measure_primitive(const placed_shape *placed, dvec3 point, double limit,
+                                          convex_contact *contact)
+{
+    static const double is_box[STILL_SHAPE_HULL] = {[STILL_SHAPE_BOX] = 1};
+    affine frame = affine_from_pose(placed->position, placed->rotation);
+    dvec3 half = vec3_widen(placed->size);
+    double size = half.x + half.y + half.z, radius = half.x * (1 - is_box[placed->kind]);
+    half.x -= radius;
+    dvec3 gap = beyond_box(affine_pull_back(&frame, dvec3_sub(point, frame.origin)), half);
+    double length = dvec3_length(gap), distance = length - radius;
+    if (distance <= 0x1p-32 * (size + dvec3_max_abs(point)))
+        return GAP_MAY_TOUCH;
+    if (distance > limit)
+        return GAP_BEYOND_LIMIT;
+    dvec3 normal = dvec3_scale(affine_vector(&frame, gap), 1 / length);
+    *contact = (convex_contact){distance, dvec3_add_scaled(point, normal, -distance), normal};
+    return GAP_MEASURED;
+}
+
+#endif
