@@ -77,6 +77,27 @@ template <class Collector> struct Counter : Collector {
     float count = 0;
 };
 
+bool starts_in_touch(const ShapeCastResult &hit)
+{
+    return hit.mFraction == 0;
+}
+
+bool starts_in_touch(const CollideShapeResult &)
+{
+    return false;
+}
+
+// A sweep that starts in touch needs the way out of one piece, so it does not look for a deeper
+// one.
+struct FirstTouch : ClosestHitCollisionCollector<CastShapeCollector> {
+    void AddHit(const ShapeCastResult &hit) override
+    {
+        ClosestHitCollisionCollector::AddHit(hit);
+        if (starts_in_touch(hit))
+            ForceEarlyOut();
+    }
+};
+
 // Finds the first touch or the deepest contact of each body, as Stillframe's lists do. Unlike
 // Jolt's own collector for that, it allocates nothing.
 template <class Collector> struct BestOfEach : Collector {
@@ -84,6 +105,8 @@ template <class Collector> struct BestOfEach : Collector {
     {
         this->UpdateEarlyOutFraction(
             std::min(this->GetEarlyOutFraction(), hit.GetEarlyOutFraction()));
+        if (starts_in_touch(hit))
+            this->ForceEarlyOut();
         deepest = std::max(deepest, hit.mPenetrationDepth);
         found = true;
     }
@@ -287,12 +310,13 @@ class World
         settings.SetBackFaceMode(EBackFaceMode::CollideWithBackFaces);
         settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
         settings.mUseShrunkenShapeAndConvexRadius = true;
+        settings.mReturnDeepestPoint = true;
         if (what == SWEEP_ALL) {
             BestOfEach<CastShapeCollector> all;
             query().CastShape(moving, settings, at.GetTranslation(), all);
             return all.count;
         }
-        ClosestHitCollisionCollector<CastShapeCollector> first;
+        FirstTouch first;
         query().CastShape(moving, settings, at.GetTranslation(), first);
         return first.HadHit() ? first.mHit.mFraction * q.reach : -1;
     }
