@@ -33,7 +33,9 @@ else
   # A target's own arguments come after the host's CFLAGS, and so overrule them. Link-time
   # optimisation would inline our arithmetic into code with other rules.
   library_args = ['-fno-fast-math', '-fno-lto'] + exact_args
-  avx2_args = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']
+  avx2_args = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt']
+  # Else gcc copies a hit or a record 16 bytes at a time.
+  avx2_args += cc.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
   if is_x86 and host_machine.system() in ['windows', 'cygwin'] and cc.get_id() == 'gcc'
     # There gcc spills AVX registers with aligned moves, to a stack that is aligned to only 16 bytes
     # (gcc bug 54412). The cure needs binutils 2.38.

@@ -8,6 +8,7 @@
  *   splat, int_splat, load, store          any alignment
  *   load_doubles, store_doubles            rounding to nearest, and widening
  *   add, sub, mul, div, sqrt, loose_mul_add(a, b, c) = a*b + c, loose_mul_sub(a, b, c) = a*b - c
+ *   loose_inverse_sqrt                     within a thousandth
  *   min(a, b) = a < b ? a : b, max(a, b) = a > b ? a : b     so NaN in either gives b
  *   less, less_equal, equal, int_less, int_equal             masks; NaN compares false
  *   and, or, xor, and_not(a, b) = a & ~b, select(mask, yes, no)

@@ -41,7 +41,9 @@ STILL_INLINE void slab_rays_aim(void *const rays[2], int count, ray_pair pair, l
 {
     lanes speed = lanes_abs(pair.direction);
     speed = lanes_max(speed, lanes_mul(halves_greatest(speed), lanes_splat(SLAB_LEAST_SPEED)));
-    lanes slowness = lanes_div(pair.length, speed);
+    /* Apart, so that the division need not wait for the square root behind a length. */
+    lanes slowness = lanes_mul(lanes_div(lanes_splat(1), speed), pair.length);
+
     lanes sign = lanes_sign(pair.direction);
     lanes behind = lanes_xor(pair.origin, sign);
     halves_store(rays, count, offsetof(slab_ray, inverse), lanes_or(slowness, sign));

@@ -49,6 +49,13 @@ STILL_INLINE const void *tree_at(const char *block, tree_ref ref)
     return block + (ref & ~(tree_ref)TREE_KIND_MASK);
 }
 
+/* Starts to load a node, or as much of a leaf. */
+STILL_INLINE void tree_prefetch(const char *target)
+{
+    for (size_t at = 0; at < sizeof(tree_node); at += 64)
+        prefetch(target + at);
+}
+
 /* How far a box is grown, given the largest coordinate that went into it, so that it holds whatever
  * rounding lets a kernel report. A leaf's box is padded for its own coordinates, and a query is
  * padded for its own. The constant term covers squares that underflow. */

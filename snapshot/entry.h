@@ -19,10 +19,13 @@ still_status still_filter_check(const still_filter *filter, still_error *error);
 STILL_INLINE still_status search_begin(search *s, const still_snapshot *snapshot,
                                        const still_filter *filter)
 {
-    *s = (search){snapshot_scene(snapshot), filter ? filter : &still_default_filter, 0};
-    if (!snapshot)
+    *s = (search){snapshot_scene(snapshot), &still_default_filter, 0};
+    if (STILL_UNLIKELY(!snapshot))
         return STILL_INVALID_ARGUMENT;
-    return filter ? still_filter_check(filter, NULL) : STILL_OK;
+    if (!filter)
+        return STILL_OK;
+    s->filter = filter;
+    return still_filter_check(filter, NULL);
 }
 
 /* Answers `count` elements, from s->first_index on, and returns the first status that is not OK. */

@@ -27,7 +27,7 @@ typedef enum isa_level {
 isa_level still_isa_choose(const char *ceiling);
 
 /* Makes the first choice, under the environment's STILL_ISA. */
-isa_level still_isa_choose_first(void);
+STILL_COLD isa_level still_isa_choose_first(void);
 
 extern _Atomic int still_isa_chosen;
 

@@ -29,6 +29,7 @@
 #define STILL_INLINE static inline
 #endif
 #define STILL_NOINLINE __attribute__((noinline))
+#define STILL_COLD __attribute__((noinline, cold))
 #define STILL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define STILL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #ifdef __MINGW32__
@@ -78,6 +79,7 @@ static inline bool processor_has_avx2(void)
 #define STILL_INLINE static __forceinline
 #endif
 #define STILL_NOINLINE __declspec(noinline)
+#define STILL_COLD __declspec(noinline)
 #define STILL_LIKELY(condition) (!!(condition))
 #define STILL_UNLIKELY(condition) (!!(condition))
 #define STILL_PRINTF(format_at, first_at)

@@ -177,6 +177,11 @@ STILL_INLINE lanes3 lanes3_splat(still_vec3 a)
     return (lanes3){lanes_splat(a.x), lanes_splat(a.y), lanes_splat(a.z)};
 }
 
+STILL_INLINE lanes3 lanes3_splat_array(const float a[3])
+{
+    return lanes3_splat((still_vec3){a[0], a[1], a[2]});
+}
+
 STILL_INLINE lanes3 lanes3_load(const float rows[3][LANE_COUNT])
 {
     return (lanes3){lanes_load(rows[0]), lanes_load(rows[1]), lanes_load(rows[2])};
@@ -230,6 +235,24 @@ STILL_INLINE lanes3 lanes3_cross(lanes3 a, lanes3 b)
     return (lanes3){lanes_sub(lanes_mul(a.y, b.z), lanes_mul(a.z, b.y)),
                     lanes_sub(lanes_mul(a.z, b.x), lanes_mul(a.x, b.z)),
                     lanes_sub(lanes_mul(a.x, b.y), lanes_mul(a.y, b.x))};
+}
+
+STILL_INLINE lanes lanes3_loose_dot_add(lanes3 a, lanes3 b, lanes start)
+{
+    return lanes_loose_mul_add(a.z, b.z,
+                               lanes_loose_mul_add(a.y, b.y, lanes_loose_mul_add(a.x, b.x, start)));
+}
+
+STILL_INLINE lanes lanes3_loose_dot(lanes3 a, lanes3 b)
+{
+    return lanes_loose_mul_add(a.z, b.z, lanes_loose_mul_add(a.y, b.y, lanes_mul(a.x, b.x)));
+}
+
+STILL_INLINE lanes3 lanes3_loose_cross(lanes3 a, lanes3 b)
+{
+    return (lanes3){lanes_loose_mul_sub(a.y, b.z, lanes_mul(a.z, b.y)),
+                    lanes_loose_mul_sub(a.z, b.x, lanes_mul(a.x, b.z)),
+                    lanes_loose_mul_sub(a.x, b.y, lanes_mul(a.y, b.x))};
 }
 
 /* By the quaternions (axis, w). Negate w to turn back. */

@@ -92,6 +92,11 @@ STILL_INLINE lanes lanes_loose_mul_sub(lanes a, lanes b, lanes c)
     return lanes_sub(lanes_mul(a, b), c);
 }
 
+STILL_INLINE lanes lanes_loose_inverse_sqrt(lanes a)
+{
+    return lanes_div(lanes_splat(1), lanes_sqrt(a));
+}
+
 /* Lane i comes from `yes` if bit i of the constant is set. */
 STILL_INLINE lanes lanes_blend(uint32_t bits, lanes yes, lanes no)
 {

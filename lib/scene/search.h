@@ -28,15 +28,10 @@ STILL_INLINE bool record_is(const body_record *record, still_body body)
     return own == other;
 }
 
-/* All of the filter but its callback. */
-STILL_INLINE bool search_sees(const search *s, const body_record *record)
+/* Whether a body passes the filter's layers and ignore list. */
+STILL_INLINE bool filter_selects(const still_filter *filter, const body_record *record)
 {
-    const still_filter *filter = s->filter;
     uint32_t layers = record->placed.tag;
-    if (!scene_holds(s->scene, record) || !(record->flags & BODY_ENABLED))
-        return false;
-    if (STILL_UNLIKELY(record->flags & BODY_SENSOR) && !(filter->flags & STILL_INCLUDE_SENSORS))
-        return false;
     if ((filter->layers && !(layers & filter->layers)) || (layers & filter->exclude_layers))
         return false;
     /* With no early exit, a long list is vectorised. */
@@ -44,6 +39,19 @@ STILL_INLINE bool search_sees(const search *s, const body_record *record)
     for (size_t i = 0; i < filter->ignore_count; i++)
         matches += record_is(record, filter->ignore[i]);
     return matches == 0;
+}
+
+/* All of the filter but its callback. */
+STILL_INLINE bool search_sees(const search *s, const body_record *record)
+{
+    const still_filter *filter = s->filter;
+    if (STILL_UNLIKELY(!scene_holds(s->scene, record)))
+        return false;
+    if (STILL_UNLIKELY((record->flags & (BODY_ENABLED | BODY_SENSOR)) != BODY_ENABLED) &&
+        !(record->flags & BODY_ENABLED && filter->flags & STILL_INCLUDE_SENSORS))
+        return false;
+    return STILL_LIKELY(!(filter->layers | filter->exclude_layers) && !filter->ignore_count) ||
+           filter_selects(filter, record);
 }
 
 /* The smallest thing that a query can hit. */
@@ -93,9 +101,21 @@ STILL_INLINE void hit_clear(still_hit *hit)
 /* Writes all of a hit that does not depend on the kind of query. */
 STILL_INLINE void hit_identify(still_hit *hit, const scene *in, const element *found)
 {
+    /* The owner and the user id are two runs of fields that lie in the same order at their sources.
+     */
+    enum {
+        OF_SCENE = offsetof(still_hit, owner),
+        OF_RECORD = offsetof(still_hit, owner.source_slot),
+        RUN = 2 * sizeof(uint64_t),
+    };
+    _Static_assert(
+        OF_SCENE + RUN == OF_RECORD && OF_RECORD + RUN == offsetof(still_hit, material) &&
+            offsetof(scene, token) == sizeof(uint64_t) &&
+            offsetof(body_record, user) == offsetof(body_record, slot) + sizeof(uint64_t),
+        "the order of the fields");
     hit->found = true;
-    hit->owner = scene_owner(in, found->record);
-    hit->user = found->record->user;
+    memcpy((char *)hit + OF_SCENE, in, RUN);
+    memcpy((char *)hit + OF_RECORD, (const char *)found->record + offsetof(body_record, slot), RUN);
     hit->material = *found->material;
     hit->part = found->part;
     hit->triangle = found->triangle;
@@ -105,6 +125,15 @@ STILL_INLINE void hit_begin(still_hit *hit, const scene *in, const element *foun
 {
     hit_clear(hit);
     hit_identify(hit, in, found);
+}
+
+STILL_INLINE void search_count_work(const search *s, uint64_t nodes, uint64_t shapes)
+{
+    still_query_stats *stats = s->filter->stats;
+    if (STILL_UNLIKELY(stats)) {
+        stats->nodes_visited += nodes;
+        stats->shapes_tested += shapes;
+    }
 }
 
 STILL_INLINE void stats_add(still_query_stats *total, const still_query_stats *more)

@@ -8,11 +8,10 @@ enum {
     LEAST_PIECE = 512
 };
 
-static still_status begin(search *s, const still_snapshot *snapshot, const still_filter *filter,
-                          bool has_pointers)
+STILL_INLINE still_status begin(search *s, const still_snapshot *snapshot,
+                                const still_filter *filter, bool has_pointers)
 {
-    still_status status = search_begin(s, snapshot, filter);
-    return has_pointers ? status : STILL_INVALID_ARGUMENT;
+    return STILL_LIKELY(has_pointers) ? search_begin(s, snapshot, filter) : STILL_INVALID_ARGUMENT;
 }
 
 static void clear_hits(still_hit *hits, size_t count)
@@ -27,14 +26,24 @@ static void clear_answers(bool *visible, size_t count)
         visible[i] = false;
 }
 
+static STILL_COLD still_status refuse_ray(still_hit *hit, still_status status)
+{
+    clear_hits(hit, 1);
+    return status;
+}
+
 still_status still_raycast(const still_snapshot *snapshot, const still_ray *ray,
                            const still_filter *filter, still_hit *hit)
 {
     search s;
     still_status status = begin(&s, snapshot, filter, ray && hit);
-    if (STILL_LIKELY(status == STILL_OK))
-        return STILL_ISA_PICK(still_cast_one)(&s, ray, 0, hit);
-    clear_hits(hit, 1);
+    return status == STILL_OK ? STILL_ISA_PICK(still_cast_one)(&s, ray, 0, hit)
+                              : refuse_ray(hit, status);
+}
+
+static STILL_COLD still_status refuse_line(bool *visible, still_status status)
+{
+    clear_answers(visible, 1);
     return status;
 }
 
@@ -43,10 +52,8 @@ still_status still_sight(const still_snapshot *snapshot, const still_line *line,
 {
     search s;
     still_status status = begin(&s, snapshot, filter, line && visible);
-    if (STILL_LIKELY(status == STILL_OK))
-        return STILL_ISA_PICK(still_see_one)(&s, line, 0, visible);
-    clear_answers(visible, 1);
-    return status;
+    return status == STILL_OK ? STILL_ISA_PICK(still_see_one)(&s, line, 0, visible)
+                              : refuse_line(visible, status);
 }
 
 still_status still_raycast_all(const still_snapshot *snapshot, const still_ray *ray,

@@ -30,43 +30,50 @@ static void note_status(stretch *b, still_status status)
     b->status = b->status == STILL_OK ? status : b->status;
 }
 
+static void add_stop(flight *f, uint32_t *count, const char *tree, tree_ref root,
+                     const body_record *level)
+{
+    if (root == TREE_END)
+        return;
+    whereabouts *stop = &f->stops[(*count)++];
+    *stop = (whereabouts){tree, tree + root, level, stop};
+    f->last_stop = stop;
+}
+
 /* Returns false if there are none. */
 static bool plan_stops(flight *f)
 {
-    const search *s = &f->tracer.search;
-    const scene *in = s->scene;
+    const scene *in = f->search.scene;
     uint32_t count = 0;
     size_t bodies = 0;
     for (uint32_t i = 0; i < in->tier_count; i++) {
         const body_record *level = in->tiers[i].level;
-        if (level && level->placed.geometry->root != TREE_END && search_sees(s, level))
-            f->stops[count++] =
-                (stop){level->placed.geometry->tree, level, level->placed.geometry->root};
+        if (level && search_sees(&f->search, level))
+            add_stop(f, &count, level->placed.geometry->tree, level->placed.geometry->root, level);
     }
+    f->ordered = count > 0;
     for (uint32_t i = 0; i < in->tier_count; i++) {
         bodies += in->tiers[i].record_count;
-        if (in->tiers[i].root != TREE_END)
-            f->stops[count++] = (stop){in->tiers[i].tree, NULL, in->tiers[i].root};
+        add_stop(f, &count, in->tiers[i].tree, in->tiers[i].root, NULL);
     }
-    f->last_stop = &f->stops[count > 0 ? count - 1 : 0];
-    f->has_branched = count > 1;
-    f->ordered = bodies > FEW_BODIES || (count > 0 && f->stops[0].level);
+    f->ordered |= bodies > FEW_BODIES;
     return count > 0;
 }
 
 /* Sends `count` rays, one or two, to the first stop. Returns their bearings. */
-STILL_INLINE uint32_t launch(flyer *const rays[2], int count, probe_goal goal, const flight *f,
-                             stretch *b, size_t index, bool along_axis)
+STILL_INLINE uint32_t launch(flyer *const rays[2], int count, probe_goal goal,
+                             const whereabouts *stop, const batch *all, size_t index,
+                             bool along_axis, still_status *status)
 {
     flyer *second = rays[count - 1];
     ray_pair pair = probes_from_batch((void *const[2]){&rays[0]->probe, &second->probe}, count,
-                                      goal, &b->batch, index, &b->status);
+                                      goal, all, index, status);
     lanes pad = pair_pad(pair);
     slab_rays_aim((void *const[2]){&rays[0]->slab, &second->slab}, count, pair, pad);
-    if (f->stops[0].level)
-        triangle_rays_aim((void *const[2]){&rays[0]->triangles, &second->triangles}, count, pair);
+    if (stop->surface)
+        screens_aim_in_world((void *const[2]){&rays[0]->screen, &second->screen}, count, pair);
     for (int i = 0; i < count; i++)
-        begin_stop(rays[i], f->stops);
+        begin_stop(rays[i], stop);
     if (!along_axis)
         return 0;
     axis_rays_aim((void *const[2]){&rays[0]->axis, &second->axis}, count, pair, pad);
@@ -74,25 +81,26 @@ STILL_INLINE uint32_t launch(flyer *const rays[2], int count, probe_goal goal, c
 }
 
 /* Gives free places to the next queries, two at a time until the very last. */
-static STILL_NOINLINE void take_off(flight *f, stretch *b, probe_goal goal)
+STILL_INLINE void take_off(flight *f, stretch *b, probe_goal goal)
 {
+    const batch all = b->batch;
     bool along_axis = bearings_admitted(f->bearings);
-    flyer **nodes = f->lists[TREE_NODE] + list_length(f, TREE_NODE);
+    flyer **nodes = list_of(f, TREE_NODE) + list_length(f, TREE_NODE);
     flyer **places = f->idle + f->idle_count;
     size_t next = b->next;
-    size_t pairs = f->idle_count / 2;
-    pairs = pairs < (b->end - next) / 2 ? pairs : (b->end - next) / 2;
+    size_t count = f->idle_count;
+    count = count < b->end - next ? count : b->end - next;
     uint32_t bearings = f->bearings;
-    for (size_t i = 0; i < pairs; i++, next += 2) {
+    for (size_t end = next + count - count % 2; next < end; next += 2) {
         places -= 2;
         flyer *const rays[2] = {places[0], places[1]};
-        bearings |= launch(rays, 2, goal, f, b, next, along_axis);
         *nodes++ = rays[0];
         *nodes++ = rays[1];
+        bearings |= launch(rays, 2, goal, f->stops, &all, next, along_axis, &b->status);
     }
-    if (next + 1 == b->end && places > f->idle) {
+    if (STILL_UNLIKELY(next + 1 == b->end) && places > f->idle) {
         *nodes = *--places;
-        bearings |= launch(nodes++, 1, goal, f, b, next++, along_axis);
+        bearings |= launch(nodes++, 1, goal, f->stops, &all, next++, along_axis, &b->status);
     }
     f->lengths += (uint64_t)(next - b->next) << 8 * TREE_NODE;
     f->idle_count -= next - b->next;
@@ -100,30 +108,40 @@ static STILL_NOINLINE void take_off(flight *f, stretch *b, probe_goal goal)
     b->next = next;
 }
 
-STILL_INLINE void fly(flight *f, stretch *b, probe_goal goal)
+static STILL_NOINLINE void pass_idle(flight *f, stretch *b, probe_goal goal)
+{
+    if (goal == FIND_ANY)
+        take_off(f, b, FIND_ANY);
+    else
+        take_off(f, b, FIND_NEAREST);
+}
+
+static void fly(flight *f, stretch *b, probe_goal goal)
 {
     const size_t first = b->next;
-    while (b->next < b->end || f->lengths > 0 || f->candidate_count > 0) {
-        f->ordered |= f->tracer.stats.shapes_tested > FEW_TESTS * (b->next - first);
+    const size_t places = f->idle_count;
+    while (b->next < b->end || f->idle_count < places) {
+        f->ordered |= f->shapes_tested > FEW_TESTS * (b->next - first);
         /* Wait for full passes while the nodes keep the others busy. */
         size_t nodes = list_length(f, TREE_NODE);
         size_t enough = nodes >= WORTH_A_PASS ? WORTH_A_PASS : nodes / 2 + 1;
         if (list_length(f, LEAF_TRIANGLES) >= enough)
-            pass_triangles(f);
-        while (f->candidate_count >= enough)
-            pass_candidates(f, goal);
+            pass_triangles(f, goal);
+        while (f->crossing_count >= enough)
+            pass_crossings(f);
         while (list_length(f, LEAF_PRIMITIVE) >= enough)
-            pass_solids(f, goal, LEAF_PRIMITIVE);
+            pass_primitives(f, goal);
         while (list_length(f, LEAF_HULL) >= enough)
-            pass_solids(f, goal, LEAF_HULL);
+            pass_hulls(f, goal);
         if (list_length(f, LEAF_SURFACE) > 0)
             pass_instances(f);
         if (list_length(f, LEAF_CELLS) > 0)
             pass_cells(f, goal);
         if (list_length(f, LEAF_OTHER) > 0)
             pass_others(f, goal);
+
         pass_ends(f);
-        take_off(f, b, goal);
+        pass_idle(f, b, goal);
         if (list_length(f, TREE_NODE) > 0)
             pass_nodes(f, goal);
     }
@@ -159,30 +177,27 @@ static void count_queries(still_query_stats *stats, const stretch *b)
 static STILL_NOINLINE void answer_in_flight(const search *s, stretch *b)
 {
     flight f;
-    f.tracer = (tracer){.search = *s};
-    f.bearings = 0;
-
+    f.search = *s;
     if (!plan_stops(&f)) {
         answer_singly(s, b);
         return;
     }
-    f.lengths = f.candidate_count = f.idle_count = 0;
+    f.nodes_visited = f.shapes_tested = 0;
+    f.bearings = 0;
+    f.has_entered = false;
+    f.lengths = f.crossing_count = f.idle_count = 0;
     for (size_t i = 0; i < FLIGHT_SIZE && i < b->end - b->next; i++) {
         flyer *ray = &f.flyers[i];
         ray->refs[0] = TREE_END;
         ray->keys[0] = 0;
         for (size_t at = 0; !f.ordered && at < FLIGHT_STACK_SIZE; at += LANE_COUNT)
             lanes_store(ray->keys + at, lanes_zero());
-        ray->candidates = 0;
         f.idle[f.idle_count++] = ray;
     }
     if (s->filter->stats)
-        count_queries(&f.tracer.stats, b);
-    if (b->batch.goal == FIND_ANY)
-        fly(&f, b, FIND_ANY);
-    else
-        fly(&f, b, FIND_NEAREST);
-    tracer_finish(&f.tracer);
+        count_queries(s->filter->stats, b);
+    fly(&f, b, b->batch.goal);
+    search_count_work(s, f.nodes_visited, f.shapes_tested);
 }
 
 static void answer_until(const search *s, stretch *b, size_t end)
@@ -218,12 +233,11 @@ static bool may_be_a_beam(const batch *b, size_t first)
 static still_status run_batch(const search *s, batch all, size_t count)
 {
     stretch b = {.batch = all};
-    tracer t = {.search = *s};
     bool packets = !s->filter->accept && !search_has_flag(s, STILL_LINEAR_SCAN);
     for (size_t first = 0; packets && first + PACKET_SIZE <= count; first += PACKET_SIZE) {
         if (!may_be_a_beam(&all, first))
             continue;
-        packet_result result = STILL_ISA_NAME(still_trace_packet)(&t, &all, first);
+        packet_result result = STILL_ISA_NAME(still_trace_packet)(s, &all, first);
         if (result == PACKET_DONE) {
             answer_until(s, &b, first);
             b.next = first + PACKET_SIZE;
@@ -232,7 +246,7 @@ static still_status run_batch(const search *s, batch all, size_t count)
         }
     }
     answer_until(s, &b, count);
-    tracer_finish(&t);
+
     return b.status;
 }
 

@@ -6,7 +6,7 @@
 #ifndef LIB_SCENE_RAY_BEAM_H
 #define LIB_SCENE_RAY_BEAM_H
 
-#include "lib/scene/ray/cursor.h"
+#include "lib/scene/ray/frame.h"
 
 enum {
     BUNDLES = LANE_COUNT,
@@ -15,6 +15,9 @@ enum {
 
 /* Wider than this, in slope, the rays share too little of a tree. */
 #define WIDEST_BEAM 0.25f
+
+/* Keeps the filters' tolerances, which go up to its cube, from underflowing. */
+#define LEAST_DOUBT 0x1p-28f
 
 typedef float each_ray[BUNDLES][LANE_COUNT];
 
@@ -33,7 +36,9 @@ typedef struct beam {
     float slope_middle[2], slope_half[2];
     float near_origin[3], far_origin[3]; /* padded */
     uint32_t near_side[3];               /* TREE_LOW or TREE_HIGH */
-    triangle_ray first;                  /* they all have its origin and its axes */
+    uint32_t axes[3]; /* across, across, and the one that all run fastest along */
+    dvec3 origin;
+    float doubt; /* a length that stands for the origin's rounding in a filter's errors */
 } beam;
 
 /* Lane i gets the least, or the greatest, of row i. */
@@ -67,7 +72,7 @@ STILL_INLINE void measure_range(bundle_range *range, each_ray values, float *lea
 /* Returns a mask of the rays that differ from the first in a sign or in their fastest axis. */
 STILL_INLINE lanes aim_bundle(beam *b, size_t bundle, lanes length)
 {
-    const uint32_t *axes = b->first.axes;
+    const uint32_t *axes = b->axes;
     lanes depth = lanes_abs(lanes_load_doubles(&b->directions[axes[2]][bundle * LANE_COUNT]));
     lanes strays = lanes_zero();
     for (int i = 0; i < 3; i++) {
@@ -88,12 +93,14 @@ STILL_INLINE lanes aim_bundle(beam *b, size_t bundle, lanes length)
 /* Finishes a beam whose directions are filled in. Returns false if they are not one beam. */
 STILL_INLINE bool beam_aim(beam *b, dvec3 origin, each_ray lengths, bool rounded)
 {
-    exact_ray first = {origin, {b->directions[0][0], b->directions[1][0], b->directions[2][0]}};
-    ray_pair narrowed = narrow_to_pair(&first, 1);
-    triangle_ray_aim(&b->first, narrowed);
-    if (rounded)
-        triangle_ray_refine(&b->first, &first);
-    float pad = lanes_first(pair_pad(narrowed));
+    dvec3 speed = dvec3_abs((dvec3){b->directions[0][0], b->directions[1][0], b->directions[2][0]});
+    uint32_t fastest = speed.z >= double_max(speed.x, speed.y) ? 2 : speed.y >= speed.x;
+    for (uint32_t i = 0; i < 3; i++)
+        b->axes[i] = (fastest + 1 + i) % 3;
+    b->origin = origin;
+    float largest = (float)dvec3_max_abs(origin);
+    b->doubt = LEAST_DOUBT + (rounded ? largest / 4 : 0);
+    float pad = tree_pad(largest);
     for (int axis = 0; axis < 3; axis++) {
         bool falling = b->directions[axis][0] + b->directions[axis][BEAM_SIZE - 1] < 0;
         b->near_side[axis] = falling ? TREE_HIGH : TREE_LOW;
@@ -158,8 +165,8 @@ STILL_INLINE lanes gaps_test(const gaps *to, lanes3 least, lanes3 greatest, lane
 STILL_INLINE lanes beam_touches(const beam *b, const tree_node *node, float reach, lanes *entry)
 {
     gaps to = beam_gaps(b, node, TREE_WIDTH);
-    return gaps_test(&to, splat_three(b->least_inverse), splat_three(b->greatest_inverse),
-                     lanes_splat(reach), entry);
+    return gaps_test(&to, lanes3_splat_array(b->least_inverse),
+                     lanes3_splat_array(b->greatest_inverse), lanes_splat(reach), entry);
 }
 
 STILL_INLINE uint32_t bundles_touching(const beam *b, const gaps *box, lanes reaches)
@@ -186,13 +193,14 @@ STILL_INLINE uint32_t rays_touching(const beam *b, size_t bundle, const gaps *bo
 typedef struct outlines {
     alignas(32) float edges[3][3][LANE_COUNT]; /* [edge][x, y or z][triangle] */
     float volume[LANE_COUNT];
+    float margin[LANE_COUNT]; /* a ray that takes every form above this crosses it clearly */
 } outlines;
 
 STILL_INLINE lanes3 load_corners(const beam *b, const triangle_leaf *leaf, int corner)
 {
-    return (lanes3){lanes_load(corner_row(&b->first, leaf, 0, corner)),
-                    lanes_load(corner_row(&b->first, leaf, 1, corner)),
-                    lanes_load(corner_row(&b->first, leaf, 2, corner))};
+    return (lanes3){lanes_load(leaf->corners[b->axes[0]][corner]),
+                    lanes_load(leaf->corners[b->axes[1]][corner]),
+                    lanes_load(leaf->corners[b->axes[2]][corner])};
 }
 
 STILL_INLINE lanes largest_component(lanes3 a, lanes3 b)
@@ -213,8 +221,10 @@ STILL_INLINE lanes form_at_most(lanes3 form, const lanes middle[2], const lanes 
 /* Returns a bit for each triangle that the beam may cross. */
 STILL_INLINE uint32_t outline_leaf(const beam *b, const triangle_leaf *leaf, outlines *out)
 {
-    const uint32_t *axes = b->first.axes;
-    lanes3 origin = splat_three(b->first.origin);
+    const uint32_t *axes = b->axes;
+    const float world_order[3] = {(float)b->origin.x, (float)b->origin.y, (float)b->origin.z};
+    lanes3 origin = lanes3_splat(
+        (still_vec3){world_order[axes[0]], world_order[axes[1]], world_order[axes[2]]});
     lanes3 corners[3] = {load_corners(b, leaf, 0), load_corners(b, leaf, 1),
                          load_corners(b, leaf, 2)};
     lanes3 sides[3] = {lanes3_sub(corners[1], corners[0]), lanes3_sub(corners[2], corners[1]),
@@ -225,8 +235,8 @@ STILL_INLINE uint32_t outline_leaf(const beam *b, const triangle_leaf *leaf, out
      * that the origin was rounded; the volume by that times the size. */
     lanes size = largest_component(sides[0], sides[2]);
     size = lanes_add(size, size);
-    lanes distance = lanes_add(lanes_add(largest_component(first, first), size),
-                               lanes_splat(triangle_ray_doubt(&b->first)));
+    lanes distance =
+        lanes_add(lanes_add(largest_component(first, first), size), lanes_splat(b->doubt));
     lanes error = lanes_mul(distance, lanes_splat(0x1p-18f));
     error = lanes_loose_mul_add(error, size, lanes_splat(FLT_MIN));
     lanes volume = lanes3_dot(first, lanes3_cross(sides[2], sides[0]));
@@ -235,6 +245,8 @@ STILL_INLINE uint32_t outline_leaf(const beam *b, const triangle_leaf *leaf, out
     lanes_store(out->volume, volume);
     /* From within the triangle's plane nothing is certain, so every ray passes. */
     error = lanes_select(lanes_less(lanes_zero(), volume), error, lanes_splat(FLT_MAX / 8));
+
+    lanes_store(out->margin, lanes_mul(error, lanes_splat(2.5f)));
 
     lanes depth_sign = lanes_int_splat(b->near_side[axes[2]] << 31);
     lanes middle[2] = {lanes_splat(b->slope_middle[0]), lanes_splat(b->slope_middle[1])};
@@ -260,9 +272,10 @@ STILL_INLINE lanes3 outline_form(const outlines *of, int edge, uint32_t triangle
                     lanes_splat(of->edges[edge][2][triangle])};
 }
 
-/* A bit for each range of slopes that may cross the triangle no deeper than `depth`. */
+/* A bit for each range of slopes that may cross the triangle no deeper than `depth`. With no
+ * `half` each is one slope, and `clear` gets the mask of those that surely cross it clearly. */
 STILL_INLINE uint32_t outline_admits(const outlines *of, uint32_t triangle, const lanes middle[2],
-                                     const lanes half[2], lanes depth)
+                                     const lanes half[2], lanes depth, lanes *clear)
 {
     lanes values[3];
     for (int edge = 0; edge < 3; edge++) {
@@ -274,6 +287,7 @@ STILL_INLINE uint32_t outline_admits(const outlines *of, uint32_t triangle, cons
     lanes least = lanes_min(lanes_min(values[0], values[1]), values[2]);
     lanes sum = lanes_add(lanes_add(values[0], values[1]), values[2]);
     lanes too_deep = lanes_less(lanes_mul(sum, depth), lanes_splat(of->volume[triangle]));
+    *clear = lanes_less(lanes_splat(of->margin[triangle]), least);
     return lanes_bits(lanes_and_not(lanes_less_equal(lanes_zero(), least), too_deep));
 }
 

@@ -2,50 +2,55 @@
 #ifndef LIB_SCENE_RAY_BODIES_H
 #define LIB_SCENE_RAY_BODIES_H
 
+#include "lib/scene/ray/crossing.h"
 #include "lib/scene/ray/cursor.h"
-#include "lib/scene/ray/report.h"
+#include "lib/scene/ray/frame.h"
 #include "lib/shape/ray/hull.h"
-
-/* A search, and the work that it has done. */
-typedef struct tracer {
-    search search;
-    still_query_stats stats;
-} tracer;
 
 /* Any shape, at the end of any path. `outer` is the ray in the frame that the shape is placed in.
  */
-typedef void trace_shape_function(tracer *t, probe *p, const shape_path *path,
+typedef void trace_shape_function(const search *s, probe *p, const shape_path *path,
                                   const exact_ray *outer);
 STILL_ISA_DECLARE(trace_shape_function, still_trace_shape);
 
-/* The mesh or heightfield at the end of `path`, for rays that are aimed in its frame. */
-typedef void walk_surface_function(tracer *t, probe *p, const shape_path *path,
-                                   const box_ray *boxes, const triangle_ray *triangles);
-STILL_ISA_DECLARE(walk_surface_function, still_walk_surface);
-
-/* The whole scene, for a probe that has its goal and answer. Adds only to the work in t->stats. */
-typedef void trace_scene_function(tracer *t, probe *p);
+/* The whole scene, for a probe that has its goal and answer. Counts its work, but no query. */
+typedef void trace_scene_function(const search *s, probe *p);
 STILL_ISA_DECLARE(trace_scene_function, still_trace_scene);
 
-STILL_INLINE void tracer_finish(const tracer *t)
+/* The mesh or heightfield at the end of `path`, for a ray that is aimed in its frame. */
+STILL_INLINE void walk_surface(const search *s, probe *p, probe_goal goal, const shape_path *path,
+                               const slab_ray *boxes, const screen_ray *screen,
+                               const exact_ray *local)
 {
-    if (STILL_UNLIKELY(t->search.filter->stats))
-        stats_add(t->search.filter->stats, &t->stats);
+    const still_geometry *surface = path->placed->geometry;
+    const char *tree = surface->tree;
+    uint64_t nodes = 0;
+    uint64_t triangles = 0;
+    cursor c;
+    size_t depth = cursor_begin(&c);
+    for (tree_ref ref = surface->root;; ref = cursor_pop(&c, &depth, p, goal != FIND_ANY)) {
+        ref = cursor_descend(&c, &depth, tree, ref, boxes, p, goal != FIND_ANY, &nodes);
+        if (ref == TREE_END)
+            break;
+        triangle_leaf scratch;
+        try_leaf(s, p, goal, path, screen, local, surface_leaf(surface, ref, &scratch));
+        triangles += TREE_WIDTH;
+        if (goal != FIND_NEAREST && probe_is_over(p))
+            break;
+    }
+    search_count_work(s, nodes, triangles);
 }
 
-STILL_INLINE void try_leaf(tracer *t, probe *p, probe_goal goal, const shape_path *path,
-                           const triangle_ray *ray, tree_ref ref)
+/* Solids are tested from the ray's start. */
+STILL_INLINE eight_rays from_their_starts(lanes3 origin, lanes3 unit, lanes start)
 {
-    triangle_leaf scratch;
-    const triangle_leaf *leaf = surface_leaf(path->placed->geometry, ref, &scratch);
-    t->stats.shapes_tested += TREE_WIDTH;
-    for (uint32_t left = triangle_candidates(ray, p->reach, leaf); left; left &= left - 1)
-        try_triangle(&t->search, p, goal, path, ray, leaf, lowest_bit(left));
+    return (eight_rays){lanes3_add_scaled(origin, unit, start), unit};
 }
 
 STILL_INLINE eight_rays probe_in_every_lane(const probe *p)
 {
-    return (eight_rays){splat_three(p->start_point), splat_three(p->unit)};
+    return from_their_starts(lanes3_splat_array(p->ray.origin), lanes3_splat_array(p->ray.unit),
+                             lanes_splat(p->start));
 }
 
 /* A sphere is not turned, which would only add rounding. */
@@ -96,27 +101,30 @@ STILL_INLINE void try_hull(const search *s, probe *p, probe_goal goal, const bod
 }
 
 /* Surfaces, cylinders, cones, compounds and scaled hulls. */
-STILL_INLINE void try_other(tracer *t, probe *p, const body_record *record)
+STILL_INLINE void try_other(const search *s, probe *p, const body_record *record)
 {
-    if (!probe_sees(&t->search, p, record))
+    if (!probe_sees(s, p, record))
         return;
     shape_path path = path_to_body(record);
     exact_ray ray = probe_exact_ray(p);
-    STILL_ISA_NAME(still_trace_shape)(t, p, &path, &ray);
+    STILL_ISA_NAME(still_trace_shape)(s, p, &path, &ray);
 }
 
-STILL_INLINE void try_body(tracer *t, probe *p, probe_goal goal, const body_record *record,
-                           uint32_t leaf_kind)
+/* Returns how many shapes it tested that it has not counted. */
+STILL_INLINE uint32_t try_body(const search *s, probe *p, probe_goal goal,
+                               const body_record *record, uint32_t leaf_kind)
 {
-    t->stats.shapes_tested += leaf_kind <= LEAF_HULL;
-    if (leaf_kind == LEAF_PRIMITIVE && record->placed.kind == STILL_SHAPE_SPHERE)
-        try_sphere(&t->search, p, goal, record);
-    else if (leaf_kind == LEAF_PRIMITIVE)
-        try_turned_primitive(&t->search, p, goal, record);
-    else if (leaf_kind == LEAF_HULL && !placed_is_scaled(&record->placed))
-        try_hull(&t->search, p, goal, record);
-    else
-        try_other(t, p, record);
+    if (leaf_kind == LEAF_PRIMITIVE && record->placed.kind == STILL_SHAPE_SPHERE) {
+        try_sphere(s, p, goal, record);
+    } else if (leaf_kind == LEAF_PRIMITIVE) {
+        try_turned_primitive(s, p, goal, record);
+    } else if (leaf_kind == LEAF_HULL && !placed_is_scaled(&record->placed)) {
+        try_hull(s, p, goal, record);
+    } else {
+        try_other(s, p, record);
+        return 0;
+    }
+    return 1;
 }
 
 #endif

@@ -2,64 +2,26 @@
 #ifndef LIB_SCENE_RAY_CURSOR_H
 #define LIB_SCENE_RAY_CURSOR_H
 
-#include "index/axis.h"
 #include "index/stack.h"
 #include "lib/scene/ray/probe.h"
-#include "lib/shape/ray/triangle.h"
-
-/* A ray as the boxes of one frame see it. */
-typedef struct box_ray {
-    slab_ray slab;
-    axis_ray axis;
-    axis_heading heading;
-    bool along_axis; /* `axis` and `heading` are set only then */
-} box_ray;
-
-STILL_INLINE void box_ray_aim(box_ray *ray, ray_pair pair)
-{
-    lanes pad = pair_pad(pair);
-    slab_rays_aim((void *const[2]){&ray->slab}, 1, pair, pad);
-    uint32_t bearings = pair_bearings(pair);
-    ray->along_axis = bearings_admitted(bearings);
-    if (ray->along_axis) {
-        axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pad);
-        ray->heading = heading_of(bearings);
-    }
-}
-
-/* `length` is that of the direction in the world. */
-STILL_INLINE ray_pair narrow_to_pair(const exact_ray *ray, float length)
-{
-    return (ray_pair){lanes_twice(quad_from_vec3(dvec3_narrow(ray->origin))),
-                      lanes_twice(quad_from_vec3(dvec3_narrow(ray->direction))),
-                      lanes_splat(length)};
-}
-
-STILL_INLINE void triangle_ray_aim(triangle_ray *ray, ray_pair pair)
-{
-    triangle_rays_aim((void *const[2]){ray}, 1, pair);
-}
-
-STILL_INLINE lanes box_ray_test(const box_ray *ray, const tree_node *node, const probe *p,
-                                lanes *entry)
-{
-    if (ray->along_axis)
-        return axis_test(ray->heading, &ray->axis, &ray->slab, node, p->start, p->reach, entry);
-    return slab_test(&ray->slab, node, p->start, p->reach, entry);
-}
 
 typedef struct cursor {
     tree_ref refs[TREE_STACK_SIZE];
     stack_key keys[TREE_STACK_SIZE];
 } cursor;
 
-/* Returns the depth to pass to cursor_next. */
-STILL_INLINE size_t cursor_begin(cursor *c, tree_ref root)
+/* Returns the depth to pass to the others. */
+STILL_INLINE size_t cursor_begin(cursor *c)
 {
     c->refs[0] = TREE_END;
-    c->refs[1] = root;
-    c->keys[0] = c->keys[1] = 0;
-    return 2;
+    c->keys[0] = 0;
+    return 1;
+}
+
+STILL_INLINE void cursor_push(cursor *c, size_t *depth, tree_ref ref, stack_key key)
+{
+    c->refs[*depth] = ref;
+    c->keys[(*depth)++] = key;
 }
 
 /* Skips what a hit has put out of reach since it was pushed. */
@@ -71,29 +33,69 @@ STILL_INLINE tree_ref cursor_pop(const cursor *c, size_t *depth, const probe *p,
     return c->refs[*depth];
 }
 
-/* The next leaf that the ray may touch, or TREE_END. With `ordered`, near ones come first. */
-STILL_INLINE tree_ref cursor_next(cursor *c, size_t *depth, const char *tree, const box_ray *ray,
-                                  const probe *p, bool ordered, uint64_t *nodes_visited)
+STILL_INLINE tree_ref child_ahead(const char *tree, const tree_node *node, uint32_t lane)
 {
-    tree_ref ref = cursor_pop(c, depth, p, ordered);
+    /* The branches that follow are often mispredicted, and the child loads meanwhile. */
+    tree_prefetch(tree + node->child[lane]);
+    return node->child[lane];
+}
+
+/* Pushes all the children in the mask `touched` but the nearest, and returns that. Alone, a ray
+ * waits on its own chain of instructions, so each short cut is worth a branch. */
+STILL_INLINE tree_ref cursor_enter_nearest(cursor *c, size_t *depth, const char *tree,
+                                           const tree_node *node, lanes touched, lanes entry)
+{
+    uint32_t first = lanes_bits(touched);
+    uint32_t second = first & (first - 1);
+    tree_ref ref = child_ahead(tree, node, lowest_bit(first));
+    if (!second)
+        return ref;
+    if (second & (second - 1)) {
+        ref = child_ahead(tree, node, nearest_lane(touched, entry));
+        *depth += push_nearest_last(c->refs + *depth, c->keys + *depth, node, touched, entry) - 1;
+        tree_prefetch(tree + c->refs[*depth - 1]);
+        return ref;
+    }
+    tree_ref other = child_ahead(tree, node, lowest_bit(second));
+    stack_key keys[TREE_WIDTH];
+    lanes_store(keys, entry);
+    stack_key key = keys[lowest_bit(first)];
+    stack_key other_key = keys[lowest_bit(second)];
+    if (other_key < key) {
+        cursor_push(c, depth, ref, key);
+        return other;
+    }
+    cursor_push(c, depth, other, other_key);
+    return ref;
+}
+
+/* Likewise, but it returns the child in the highest lane, which is the likeliest to block. */
+STILL_INLINE tree_ref cursor_enter_any(cursor *c, size_t *depth, const char *tree,
+                                       const tree_node *node, uint32_t touched)
+{
+    tree_ref ref = child_ahead(tree, node, highest_bit(touched));
+    *depth += push_unordered(c->refs + *depth, node, touched) - 1;
+    tree_prefetch(tree + c->refs[*depth - 1]);
+    return ref;
+}
+
+/* From `ref` on, the next leaf that the ray may touch, or TREE_END. With `ordered`, near ones come
+ * first. */
+STILL_INLINE tree_ref cursor_descend(cursor *c, size_t *depth, const char *tree, tree_ref ref,
+                                     const slab_ray *ray, const probe *p, bool ordered,
+                                     uint64_t *nodes_visited)
+{
     while (tree_kind(ref) == TREE_NODE) {
         const tree_node *node = (const tree_node *)(tree + ref);
         lanes entry;
-        lanes mask = box_ray_test(ray, node, p, &entry);
-        uint32_t touched = lanes_bits(mask);
+        lanes touched = slab_test(ray, node, ordered ? p->start : 0, p->reach, &entry);
         ++*nodes_visited;
-        /* Alone, a ray waits on its own chain of instructions, so short cuts are worth a branch. */
-        if (touched == 0) {
+        if (!lanes_bits(touched))
             ref = cursor_pop(c, depth, p, ordered);
-        } else if (!ordered) {
-            ref = node->child[highest_bit(touched)];
-            *depth += push_unordered(c->refs + *depth, node, touched) - 1;
-        } else if ((touched & (touched - 1)) == 0) {
-            ref = node->child[lowest_bit(touched)];
-        } else {
-            ref = node->child[nearest_lane(mask, entry)];
-            *depth += push_nearest_last(c->refs + *depth, c->keys + *depth, node, mask, entry) - 1;
-        }
+        else if (ordered)
+            ref = cursor_enter_nearest(c, depth, tree, node, touched, entry);
+        else
+            ref = cursor_enter_any(c, depth, tree, node, lanes_bits(touched));
     }
     return ref;
 }

@@ -7,66 +7,70 @@
 #ifndef LIB_SCENE_RAY_FLIGHT_H
 #define LIB_SCENE_RAY_FLIGHT_H
 
+#include "index/axis.h"
 #include "index/base/memory.h"
 #include "lib/scene/ray/bodies.h"
 
 enum {
     FLIGHT_SIZE = 32,
-    /* Passes that take several rays at a time write past the end of a list. */
-    LIST_ROOM = FLIGHT_SIZE + LANE_COUNT,
+    /* Passes that take several rays at a time write up to eight past the end of a list. */
+    LIST_ROOM = 64,
     /* A ray that needs more starts again on the single walk. */
-    FLIGHT_STACK_SIZE = 48,
+    FLIGHT_STACK_SIZE = 40,
     /* A level and a tree for each tier. */
     MOST_STOPS = 2 * SCENE_MAX_TIERS,
 };
 
-/* A tree that every ray walks. */
-typedef struct stop {
+/* Where a ray is. Those at the roots of the trees that every ray walks are the stops. */
+typedef struct whereabouts {
     const char *tree;
-    const body_record *level;
-    tree_ref root;
-} stop;
+    const char *target;         /* the tree plus the reference that it has popped, kind and all */
+    const body_record *surface; /* whose tree it is, if any */
+    const struct whereabouts *stop;
+} whereabouts;
 
 typedef struct flyer {
-    alignas(CACHE_LINE) slab_ray slab; /* in the frame of `tree` */
-    const char *tree;
-    const void *target; /* what it has popped */
-    tree_ref *top;      /* where that was on the stack */
+    alignas(CACHE_LINE) slab_ray slab; /* in the frame of its tree, as `screen` is */
+    whereabouts at;
+    uint32_t depth; /* where its target was on the stack */
+    bool in_instance;
+    uint32_t clear; /* the triangles of its target that it has yet to cross */
+    alignas(32) screen_ray screen;
     probe probe;
-    const stop *stop;
-    const body_record *surface; /* whose tree it is in, if any */
-    uint32_t candidates;
-    bool is_aligned; /* that surface is neither turned nor scaled */
-    triangle_ray triangles;
-    axis_ray axis; /* only while the flight's bearings are admitted */
+    axis_ray axis;   /* only while the flight's bearings are admitted */
+    exact_ray local; /* only in an instance */
     /* TREE_END lies at the bottom, and under the tree of an instance. */
     tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
     stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];
 } flyer;
 
 typedef struct flight {
-    tracer tracer;
+    /* One list for each kind of tree_ref, with its length in one byte of `lengths`. A pass keeps
+     * that in a register, where lengths in memory would make each ray wait for the last one's. */
+    uint64_t lengths;
+    flyer *lists[(TREE_KIND_MASK + 1) * LIST_ROOM];
+    flyer *crossing[LIST_ROOM]; /* with clear crossings to work out */
+    flyer *idle[LIST_ROOM];
+    size_t crossing_count, idle_count;
+    search search;
+    uint64_t nodes_visited, shapes_tested;
     uint32_t bearings; /* of every ray so far, in every frame */
-    bool has_branched; /* the end of a tree may not be the end of a ray */
+    bool has_entered;  /* some ray has been in an instance */
     /* Whether near children come first. Until it is set, every key is zero. */
     bool ordered;
-
-    /* One list for each kind of tree_ref, with its length in one byte of `lengths`. That stays in a
-     * register, where lengths in memory would make each ray wait for the store of the last. */
-    uint64_t lengths;
-    flyer *lists[TREE_KIND_MASK + 1][LIST_ROOM];
-    flyer *candidates[LIST_ROOM]; /* with triangles to test exactly */
-    flyer *idle[LIST_ROOM];
-    size_t candidate_count, idle_count;
-
-    const stop *last_stop;
-    stop stops[MOST_STOPS]; /* the levels come first */
+    const whereabouts *last_stop;
+    whereabouts stops[MOST_STOPS]; /* the levels come first */
     flyer flyers[FLIGHT_SIZE];
 } flight;
 
 STILL_INLINE size_t list_length(const flight *f, size_t kind)
 {
     return (uint8_t)(f->lengths >> 8 * kind);
+}
+
+STILL_INLINE flyer **list_of(flight *f, size_t kind)
+{
+    return f->lists + kind * LIST_ROOM;
 }
 
 /* Empties a list and returns its length. A pass may add to the list that it is reading, since each
@@ -78,96 +82,89 @@ STILL_INLINE size_t list_take(flight *f, size_t kind)
     return length;
 }
 
-STILL_INLINE void list_add(flight *f, size_t kind, flyer *ray)
-{
-    f->lists[kind][list_length(f, kind)] = ray;
-    f->lengths += (uint64_t)1 << 8 * kind;
-}
-
 /* Copies the last eight of `length` rays, or all of them, and returns how many. Spare lanes repeat
  * the last. */
 STILL_INLINE size_t last_eight(flyer **list, size_t length, flyer *rays[LANE_COUNT])
 {
     size_t count = length < LANE_COUNT ? length : LANE_COUNT;
     flyer **end = list + length;
-    if (count < LANE_COUNT) {
-        for (size_t lane = 0; lane < LANE_COUNT; lane++)
-            end[lane] = end[-1];
-    }
+    for (size_t lane = 0; count < LANE_COUNT && lane < LANE_COUNT; lane++)
+        end[lane] = end[-1];
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         rays[lane] = (end - count)[lane];
     return count;
 }
 
-STILL_INLINE stack_key *key_beside(tree_ref *ref)
+STILL_INLINE const void *flyer_target(const flyer *ray, size_t kind)
 {
-    return (stack_key *)((char *)ref + offsetof(flyer, keys) - offsetof(flyer, refs));
+    return ray->at.target - kind;
 }
 
-/* Sends a ray to the work that lies at `top` on its stack. */
-STILL_INLINE void flyer_turn_to(flight *f, flyer *ray, tree_ref *top)
+/* Readies a ray for the work that `ref` names, and adds `count` of it, 1 or 0, to the list for
+ * that. Returns the new `lengths`. */
+STILL_INLINE uint64_t flyer_turn_to(flight *f, uint64_t lengths, flyer *ray, size_t ref,
+                                    uint64_t count)
 {
-    size_t kind = *top & TREE_KIND_MASK;
-    const char *target = ray->tree + (*top - kind);
-    ray->top = top;
-    ray->target = target;
-
-    for (size_t line = 0; line < 4; line++)
-        prefetch(target + line * CACHE_LINE);
-    list_add(f, kind, ray);
+    const char *target = ray->at.tree + ref;
+    ray->at.target = target;
+    tree_prefetch(target);
+    size_t shift = ref * 8 & TREE_KIND_MASK * 8;
+    f->lists[shift * (LIST_ROOM / 8) + (uint8_t)(lengths >> shift)] = ray;
+    return lengths + (count << shift);
 }
 
-STILL_INLINE void flyer_pop(flight *f, flyer *ray)
+STILL_INLINE uint64_t flyer_pop(flight *f, uint64_t lengths, flyer *ray)
 {
-    flyer_turn_to(f, ray, ray->top - 1);
+    return flyer_turn_to(f, lengths, ray, ray->refs[--ray->depth], 1);
 }
 
-STILL_INLINE void pop_all(flight *f, flyer **rays, flyer **end)
+STILL_INLINE void pop_all(flight *f, flyer *const *rays, size_t count)
 {
-    for (; rays < end; rays++)
-        flyer_pop(f, *rays);
+    uint64_t lengths = f->lengths;
+    for (flyer *const *end = rays + count; rays < end; rays++)
+        lengths = flyer_pop(f, lengths, *rays);
+    f->lengths = lengths;
 }
 
 /* Drops from the stack what a hit has put out of reach. */
 STILL_INLINE void flyer_prune(flyer *ray)
 {
     lanes limit = lanes_or(lanes_splat(ray->probe.reach), lanes_int_splat(TREE_WIDTH - 1));
-    tree_ref *from = ray->refs;
-    tree_ref *to = ray->refs;
-    tree_ref *top = ray->top;
-    lanes left = lanes_int_splat((uint32_t)(top - from));
-    do {
-        lanes keys = lanes_load(key_beside(from));
-        uint32_t near = lanes_bits(
-            lanes_and_not(lanes_int_less(lanes_numbers(), left), lanes_int_less(limit, keys)));
-        left = lanes_int_sub(left, lanes_int_splat(LANE_COUNT));
+    size_t depth = ray->depth;
+    size_t kept = 0;
+    for (size_t from = 0;; from += LANE_COUNT) {
+        lanes keys = lanes_load(ray->keys + from);
+        uint32_t near = lanes_bits(lanes_int_less(limit, keys)) ^ UINT8_MAX;
+        bool is_last = depth - from <= LANE_COUNT;
+        if (STILL_LIKELY(is_last))
+            near &= (1u << (depth - from)) - 1;
         lanes packing = lanes_packing(near);
-        lanes_store(to, lanes_permute(lanes_load(from), packing));
-        lanes_store(key_beside(to), lanes_permute(keys, packing));
-        to += count_bits(near);
-        from += LANE_COUNT;
-    } while (from < top);
-    ray->top = to;
+        lanes_store(ray->refs + kept, lanes_permute(lanes_load(ray->refs + from), packing));
+        lanes_store(ray->keys + kept, lanes_permute(keys, packing));
+        kept += count_bits(near);
+        if (STILL_LIKELY(is_last))
+            break;
+    }
+    ray->depth = (uint32_t)kept;
 }
 
-/* After a step that may have found something. A blocked line goes straight to its end. */
+/* Its next pop will be its last. */
+STILL_INLINE void flyer_land(const flight *f, flyer *ray)
+{
+    ray->depth = 1;
+    ray->in_instance = false;
+    ray->at.stop = f->last_stop;
+}
+
+/* After a step that may have found something. */
 STILL_INLINE void flyer_settle(const flight *f, flyer *ray, probe_goal goal)
 {
     if (goal == FIND_NEAREST) {
         if (f->ordered)
             flyer_prune(ray);
     } else if (probe_is_over(&ray->probe)) {
-        ray->top = ray->refs + 1;
-        ray->stop = f->last_stop;
-        ray->candidates = 0;
+        flyer_land(f, ray);
     }
-}
-
-STILL_INLINE shape_path flyer_path(const flyer *ray)
-{
-    shape_path path = path_to_body(ray->surface);
-    path.is_aligned = ray->is_aligned;
-    return path;
 }
 
 #endif

@@ -1,2 +1,2 @@
 sources += files('check.c', 'hits.c')
-kernels += files('batch.c', 'nested.c', 'packet.c', 'single.c')
+kernels += files('batch.c', 'crossing.c', 'nested.c', 'packet.c', 'single.c')

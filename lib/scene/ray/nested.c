@@ -3,55 +3,41 @@
 #include "lib/scene/ray/bodies.h"
 #include "lib/shape/compound.h"
 
-STILL_INLINE void walk_surface(tracer *t, probe *p, probe_goal goal, const shape_path *path,
-                               const box_ray *boxes, const triangle_ray *triangles)
+static STILL_NOINLINE void scan_surface(const search *s, probe *p, const shape_path *path,
+                                        const screen_ray *screen, const exact_ray *local)
 {
-    const still_geometry *surface = path->placed->geometry;
-    uint64_t nodes = 0;
-    cursor c;
-    size_t depth = cursor_begin(&c, surface->root);
-    while (!probe_is_over(p)) {
-        tree_ref ref = cursor_next(&c, &depth, surface->tree, boxes, p, goal != FIND_ANY, &nodes);
-        if (ref == TREE_END)
-            break;
-        try_leaf(t, p, goal, path, triangles, ref);
-    }
-    t->stats.nodes_visited += nodes;
-}
-
-STILL_NOINLINE void STILL_ISA_NAME(still_walk_surface)(tracer *t, probe *p, const shape_path *path,
-                                                       const box_ray *boxes,
-                                                       const triangle_ray *triangles)
-{
-    if (p->goal == FIND_NEAREST)
-        walk_surface(t, p, FIND_NEAREST, path, boxes, triangles);
-    else if (p->goal == FIND_ANY)
-        walk_surface(t, p, FIND_ANY, path, boxes, triangles);
-    else
-        walk_surface(t, p, FIND_ALL, path, boxes, triangles);
-}
-
-static STILL_NOINLINE void trace_surface(tracer *t, probe *p, const shape_path *path,
-                                         const exact_ray *local)
-{
-    box_ray boxes;
-    triangle_ray triangles;
-    ray_pair narrowed = narrow_to_pair(local, p->length);
-    box_ray_aim(&boxes, narrowed);
-    triangle_ray_aim(&triangles, narrowed);
-    triangle_ray_refine(&triangles, local);
-    if (!search_has_flag(&t->search, STILL_LINEAR_SCAN)) {
-        STILL_ISA_NAME(still_walk_surface)(t, p, path, &boxes, &triangles);
-        return;
-    }
     const still_geometry *surface = path->placed->geometry;
     uint32_t count = still_surface_leaf_count(surface);
-    for (uint32_t i = 0; i < count && !probe_is_over(p); i++)
-        try_leaf(t, p, p->goal, path, &triangles, still_surface_leaf_ref(surface, i));
+    for (uint32_t i = 0; i < count && !probe_is_over(p); i++) {
+        triangle_leaf scratch;
+        const triangle_leaf *leaf =
+            surface_leaf(surface, still_surface_leaf_ref(surface, i), &scratch);
+        screened found = screen_leaf(screen, p->reach, leaf);
+        if (found.clear | found.unsure)
+            STILL_ISA_NAME(still_try_triangles)
+        (s, p, path, local, leaf, found.clear | found.unsure);
+        search_count_work(s, 0, TREE_WIDTH);
+    }
 }
 
-static void trace_part(tracer *t, probe *p, const shape_path *compound, const placed_shape *part,
-                       const exact_ray *local)
+static STILL_NOINLINE void trace_surface(const search *s, probe *p, const shape_path *path,
+                                         const exact_ray *local)
+{
+    slab_ray boxes;
+    screen_ray screen;
+    ray_pair narrowed = narrow_to_pair(local, p->length);
+    boxes_aim(&boxes, narrowed);
+    screen_aim(&screen, narrowed);
+    if (search_has_flag(s, STILL_LINEAR_SCAN))
+        scan_surface(s, p, path, &screen, local);
+    else if (p->goal == FIND_ANY)
+        walk_surface(s, p, FIND_ANY, path, &boxes, &screen, local);
+    else
+        walk_surface(s, p, p->goal, path, &boxes, &screen, local);
+}
+
+static void trace_part(const search *s, probe *p, const shape_path *compound,
+                       const placed_shape *part, const exact_ray *local)
 {
     shape_path path = {part,
                        compound,
@@ -59,15 +45,15 @@ static void trace_part(tracer *t, probe *p, const shape_path *compound, const pl
                        geometry_material(compound->placed->geometry, part->tag, compound->material),
                        compound->part != STILL_NO_INDEX ? compound->part : part->tag,
                        false};
-    STILL_ISA_NAME(still_trace_shape)(t, p, &path, local);
+    STILL_ISA_NAME(still_trace_shape)(s, p, &path, local);
 }
 
-static STILL_NOINLINE void walk_parts(tracer *t, probe *p, const shape_path *path,
+static STILL_NOINLINE void walk_parts(const search *s, probe *p, const shape_path *path,
                                       const exact_ray *local)
 {
     const still_geometry *compound = path->placed->geometry;
-    box_ray boxes;
-    box_ray_aim(&boxes, narrow_to_pair(local, p->length));
+    slab_ray boxes;
+    boxes_aim(&boxes, narrow_to_pair(local, p->length));
     /* In any order, since the keys would double a stack that every level of nesting has. */
     tree_ref refs[TREE_STACK_SIZE];
     size_t depth = 0;
@@ -77,24 +63,25 @@ static STILL_NOINLINE void walk_parts(tracer *t, probe *p, const shape_path *pat
         if (tree_kind(ref) == TREE_NODE) {
             const tree_node *node = tree_at(compound->tree, ref);
             lanes entry;
-            lanes touched = box_ray_test(&boxes, node, p, &entry);
+            lanes touched = slab_test(&boxes, node, p->start, p->reach, &entry);
             depth += push_unordered(refs + depth, node, lanes_bits(touched));
-            t->stats.nodes_visited++;
+            search_count_work(s, 1, 0);
         } else {
-            trace_part(t, p, path, tree_at(compound->tree, ref), local);
+            trace_part(s, p, path, tree_at(compound->tree, ref), local);
         }
     }
 }
 
-static void trace_compound(tracer *t, probe *p, const shape_path *path, const exact_ray *local)
+static void trace_compound(const search *s, probe *p, const shape_path *path,
+                           const exact_ray *local)
 {
     const compound_geometry *compound = as_compound(path->placed->geometry);
-    if (compound->part_count > 1 && !search_has_flag(&t->search, STILL_LINEAR_SCAN)) {
-        walk_parts(t, p, path, local);
+    if (compound->part_count > 1 && !search_has_flag(s, STILL_LINEAR_SCAN)) {
+        walk_parts(s, p, path, local);
         return;
     }
     for (uint32_t i = 0; i < compound->part_count && !probe_is_over(p); i++)
-        trace_part(t, p, path, &compound->parts[i], local);
+        trace_part(s, p, path, &compound->parts[i], local);
 }
 
 /* Runs a single-precision kernel from just outside the solid, so that what rounding costs depends
@@ -124,7 +111,7 @@ static double enter_from_nearby(const exact_ray *ray, const placed_shape *placed
     return lanes_first_int(entry.found) ? (moved + lanes_first(entry.t)) / speed : NAN;
 }
 
-static STILL_NOINLINE void trace_solid(tracer *t, probe *p, const shape_path *path,
+static STILL_NOINLINE void trace_solid(const search *s, probe *p, const shape_path *path,
                                        const exact_ray *local)
 {
     exact_ray ray = {
@@ -135,22 +122,22 @@ static STILL_NOINLINE void trace_solid(tracer *t, probe *p, const shape_path *pa
     double entry = kind == STILL_SHAPE_CYLINDER || kind == STILL_SHAPE_CONE
                        ? still_ray_enter_lathed(&ray, path->placed, &normal)
                        : enter_from_nearby(&ray, path->placed, &normal);
-    t->stats.shapes_tested++;
+    search_count_work(s, 0, 1);
 
     float past_start = (float)(entry * p->length);
-    if (claim_solid(&t->search, p, p->goal, path, past_start))
-        report_solid(&t->search, p, p->goal, path, past_start,
+    if (claim_solid(s, p, p->goal, path, past_start))
+        report_solid(s, p, p->goal, path, past_start,
                      solid_normal(p, lanes3_splat(world_normal(normal, path)), past_start));
 }
 
-void STILL_ISA_NAME(still_trace_shape)(tracer *t, probe *p, const shape_path *path,
+void STILL_ISA_NAME(still_trace_shape)(const search *s, probe *p, const shape_path *path,
                                        const exact_ray *outer)
 {
     exact_ray local = exact_ray_into(outer, path->placed);
     if (placed_leaf_kind(path->placed) == LEAF_SURFACE)
-        trace_surface(t, p, path, &local);
+        trace_surface(s, p, path, &local);
     else if (path->placed->kind == STILL_SHAPE_COMPOUND)
-        trace_compound(t, p, path, &local);
+        trace_compound(s, p, path, &local);
     else
-        trace_solid(t, p, path, &local);
+        trace_solid(s, p, path, &local);
 }

@@ -14,12 +14,13 @@ enum {
 
 /* Each ray's nearest crossing of the surface being walked. Its distance is the ray's reach. */
 typedef struct crossings {
-    each_ray facing, u, v, front[3];
+    each_ray u, v, slope, front[3];
     uint32_t number[BUNDLES][LANE_COUNT]; /* INT32_MAX for none */
 } crossings;
 
 typedef struct packet {
-    tracer *tracer;
+    const search *search;
+    uint64_t nodes_visited, shapes_tested;
     probe_goal goal;
     int boxes_left;
     alignas(32) double exact_lengths[BEAM_SIZE];
@@ -43,7 +44,7 @@ STILL_INLINE void push_children(packet *k, beam_cursor *c, const beam *b, tree_r
     lanes touched = beam_touches(b, node, lanes_greatest(lanes_load(k->bundle_reaches)), &entry);
     lanes_store(c->parents + c->depth, lanes_int_splat(parent));
     c->depth += push_nearest_last(c->refs + c->depth, c->keys + c->depth, node, touched, entry);
-    k->tracer->stats.nodes_visited++;
+    k->nodes_visited++;
 }
 
 STILL_INLINE void beam_cursor_begin(packet *k, beam_cursor *c, const beam *b, const char *tree,
@@ -83,61 +84,64 @@ STILL_INLINE void keep(void *values, lanes mask, lanes better)
     lanes_store(values, lanes_select(mask, better, lanes_load(values)));
 }
 
-/* The rays that see a triangle edge on take the single ray's careful test. */
+/* The rays that pass too near an edge, or the triangle's plane, take the single ray's test. */
 static STILL_NOINLINE void cross_one_by_one(packet *k, const beam *b, const shape_path *path,
                                             const triangle_leaf *leaf, uint32_t triangle,
                                             size_t bundle, uint32_t rays)
 {
-    triangle_ray ray = b->first;
     for (; rays; rays &= rays - 1) {
         size_t i = bundle * LANE_COUNT + lowest_bit(rays);
-        for (int axis = 0; axis < 3; axis++)
-            ray.exact_direction[axis] = b->directions[ray.axes[axis]][i];
-        try_triangle(&k->tracer->search, &k->probes[i], k->goal, path, &ray, leaf, triangle);
+        exact_ray ray = {b->origin,
+                         {b->directions[0][i], b->directions[1][i], b->directions[2][i]}};
+        STILL_ISA_NAME(still_try_triangles)
+        (k->search, &k->probes[i], path, &ray, leaf, 1u << triangle);
     }
 }
 
-STILL_INLINE void cross_bundle(eight_crossings *restrict out, exact_triangle corners, dvec3 origin,
-                               const double *x, const double *y, const double *z,
-                               const double *lengths)
+STILL_INLINE void cross_bundle(eight_crossings *restrict out, exact_triangle corners, const beam *b,
+                               const double *lengths, size_t first)
 {
-    for (size_t i = 0; i < LANE_COUNT; i++)
-        crossing_store(
-            out, i,
-            cross_exactly(corners, (exact_ray){origin, {x[i], y[i], z[i]}}, lengths[i], false));
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        dvec3 direction = {b->directions[0][first + i], b->directions[1][first + i],
+                           b->directions[2][first + i]};
+        crossing_store(out, i,
+                       cross_plane(corners, (exact_ray){b->origin, direction}, lengths[first + i]));
+    }
 }
 
+/* `clear` has a mask of the rays that cross it, for each of the `bundles`. */
 STILL_INLINE void cross_triangle(packet *k, const beam *b, const shape_path *path,
-                                 const triangle_leaf *leaf, uint32_t triangle, uint32_t bundles)
+                                 const triangle_leaf *leaf, uint32_t triangle, uint32_t bundles,
+                                 const lanes clear[BUNDLES])
 {
-    exact_triangle corners = triangle_for(&b->first, leaf, triangle);
-    quad local_front = quad_from_vec3(dvec3_narrow(triangle_front(corners)));
-    lanes3 front = lanes3_splat(quad_to_vec3(front_in_world(local_front, &b->first, path)));
+    exact_triangle corners = leaf_triangle(leaf, triangle);
+    exact_crossing any = cross_plane(corners, (exact_ray){b->origin, {0, 0, 0}}, 1);
+    lanes3 front =
+        lanes3_splat(quad_to_vec3(normal_in_world(quad_from_vec3(dvec3_narrow(any.front)), path)));
     lanes number = lanes_int_splat(leaf->number[triangle]);
-    const uint32_t *axes = b->first.axes;
+    lanes unwanted =
+        lanes_int_splat(search_has_flag(k->search, STILL_SKIP_BACK_FACES) ? UINT32_MAX : 0);
     for (; bundles; bundles &= bundles - 1) {
         size_t bundle = lowest_bit(bundles);
-        size_t first = bundle * LANE_COUNT;
         eight_crossings exact;
-        cross_bundle(&exact, corners, dvec3_load(b->first.exact_origin),
-                     b->directions[axes[0]] + first, b->directions[axes[1]] + first,
-                     b->directions[axes[2]] + first, k->exact_lengths + first);
+        cross_bundle(&exact, corners, b, k->exact_lengths, bundle * LANE_COUNT);
+        lanes distance = lanes_load_doubles(exact.distance);
+        lanes slope = lanes_load_doubles(exact.slope);
         lanes reach = lanes_load(k->reaches[bundle]);
-        eight_surface_hits found =
-            judge_crossings(&k->tracer->search, &exact, lanes_load(k->starts[bundle]), reach);
-        lanes loses_tie = lanes_and(lanes_equal(found.fields[0], reach),
-                                    lanes_int_less(lanes_load(k->best.number[bundle]), number));
-        lanes wins = lanes_and_not(found.counts, loses_tie);
-        keep(k->reaches[bundle], wins, k->goal == FIND_ANY ? lanes_splat(-1) : found.fields[0]);
+        lanes loses = lanes_and(lanes_equal(distance, reach),
+                                lanes_int_less(lanes_load(k->best.number[bundle]), number));
+        loses = lanes_or(loses, lanes_and_not(unwanted, lanes_int_less(slope, lanes_zero())));
+        lanes wins = lanes_and_not(
+            lanes_and(clear[bundle], between(lanes_load(k->starts[bundle]), distance, reach)),
+            loses);
+        keep(k->reaches[bundle], wins, k->goal == FIND_ANY ? lanes_splat(-1) : distance);
         keep(k->best.number[bundle], wins, number);
-        keep(k->best.facing[bundle], wins, found.fields[1]);
-        keep(k->best.u[bundle], wins, found.fields[2]);
-        keep(k->best.v[bundle], wins, found.fields[3]);
+        keep(k->best.slope[bundle], wins, slope);
+        keep(k->best.u[bundle], wins, lanes_load_doubles(exact.u));
+        keep(k->best.v[bundle], wins, lanes_load_doubles(exact.v));
         keep(k->best.front[0][bundle], wins, front.x);
         keep(k->best.front[1][bundle], wins, front.y);
         keep(k->best.front[2][bundle], wins, front.z);
-        if (STILL_UNLIKELY(found.edge_on))
-            cross_one_by_one(k, b, path, leaf, triangle, bundle, found.edge_on);
     }
     update_bundle_reaches(k);
 }
@@ -152,7 +156,7 @@ STILL_INLINE lanes depth_at(lanes reach, const float *inverses)
 STILL_INLINE void cross_leaf(packet *k, const beam *b, const shape_path *path,
                              const triangle_leaf *leaf, uint32_t touching)
 {
-    uint32_t depth_axis = b->first.axes[2];
+    uint32_t depth_axis = b->axes[2];
     lanes middle[2];
     lanes half[2];
     for (int i = 0; i < 2; i++) {
@@ -162,42 +166,46 @@ STILL_INLINE void cross_leaf(packet *k, const beam *b, const shape_path *path,
         middle[i] = lanes_add(least, half[i]);
     }
     outlines seen;
-    k->tracer->stats.shapes_tested += TREE_WIDTH;
+    k->shapes_tested += TREE_WIDTH;
     for (uint32_t left = outline_leaf(b, leaf, &seen); left; left &= left - 1) {
         uint32_t triangle = lowest_bit(left);
         lanes depth = depth_at(lanes_load(k->bundle_reaches), b->inverse_ranges[depth_axis].least);
-        uint32_t bundles = outline_admits(&seen, triangle, middle, half, depth) & touching;
-        for (uint32_t unsure = bundles; unsure; unsure &= unsure - 1) {
-            uint32_t bundle = lowest_bit(unsure);
+        lanes clear[BUNDLES];
+        uint32_t near = outline_admits(&seen, triangle, middle, half, depth, clear) & touching;
+        uint32_t bundles = 0;
+        for (; near; near &= near - 1) {
+            uint32_t bundle = lowest_bit(near);
             lanes slopes[2] = {lanes_load(b->slopes[0][bundle]), lanes_load(b->slopes[1][bundle])};
             depth = depth_at(lanes_load(k->reaches[bundle]), b->inverses[depth_axis][bundle]);
-            bundles ^= (uint32_t)!outline_admits(&seen, triangle, slopes, NULL, depth) << bundle;
+            uint32_t rays = outline_admits(&seen, triangle, slopes, NULL, depth, &clear[bundle]);
+            uint32_t unsure = rays & ~lanes_bits(clear[bundle]);
+            if (STILL_UNLIKELY(unsure))
+                cross_one_by_one(k, b, path, leaf, triangle, bundle, unsure);
+            bundles |= (uint32_t)(rays != unsure) << bundle;
         }
         if (bundles)
-            cross_triangle(k, b, path, leaf, triangle, bundles);
+            cross_triangle(k, b, path, leaf, triangle, bundles, clear);
     }
 }
 
 STILL_INLINE void report_crossings(packet *k, const shape_path *path, probe_goal goal)
 {
-    const search s = k->tracer->search;
+    const search s = *k->search;
     const crossings *best = &k->best;
     for (size_t bundle = 0; bundle < BUNDLES; bundle++) {
-        surface_hit hits[LANE_COUNT];
-        float fronts[LANE_COUNT][4];
-        store_rows(
-            hits, (const lanes[4]){lanes_load(k->reaches[bundle]), lanes_load(best->facing[bundle]),
-                                   lanes_load(best->u[bundle]), lanes_load(best->v[bundle])});
-        store_rows(fronts, (const lanes[4]){lanes_load(best->front[0][bundle]),
-                                            lanes_load(best->front[1][bundle]),
-                                            lanes_load(best->front[2][bundle]), lanes_zero()});
+        crossing_rows found;
+        crossing_rows_store(
+            &found,
+            (const lanes[4]){lanes_load(k->reaches[bundle]), lanes_load(best->u[bundle]),
+                             lanes_load(best->v[bundle]), lanes_load(best->slope[bundle])},
+            (lanes3){lanes_load(best->front[0][bundle]), lanes_load(best->front[1][bundle]),
+                     lanes_load(best->front[2][bundle])});
         for (size_t lane = 0; lane < LANE_COUNT; lane++) {
             probe *p = &k->probes[bundle * LANE_COUNT + lane];
-            if (best->number[bundle][lane] == INT32_MAX || hits[lane].distance > p->reach)
-                continue;
-            element found = surface_element(path, best->number[bundle][lane]);
-            if (claim(&s, p, goal, &found))
-                report_surface(&s, p, goal, &found, &hits[lane], quad_load(fronts[lane]));
+            uint32_t number = best->number[bundle][lane];
+            if (number != INT32_MAX && found.at[lane].distance <= p->reach)
+                report_crossing(&s, p, goal, path, number, &found.at[lane],
+                                quad_load(found.normals[lane]));
         }
     }
 }
@@ -252,7 +260,7 @@ static STILL_NOINLINE void try_one_by_one(packet *k, const beam *b, const body_r
         uint32_t rays = rays_touching(b, bundle, box, lanes_load(k->reaches[bundle]));
         for (; rays; rays &= rays - 1) {
             probe *p = &k->probes[bundle * LANE_COUNT + lowest_bit(rays)];
-            try_body(k->tracer, p, k->goal, record, leaf_kind);
+            k->shapes_tested += try_body(k->search, p, k->goal, record, leaf_kind);
             k->reaches[bundle][lowest_bit(rays)] = p->reach;
         }
     }
@@ -261,7 +269,7 @@ static STILL_NOINLINE void try_one_by_one(packet *k, const beam *b, const body_r
 
 static void beam_walk_tier(packet *k, const beam *b, const scene_tier *tier)
 {
-    const search *s = &k->tracer->search;
+    const search *s = k->search;
     if (tier->level && probe_sees(s, &k->probes[0], tier->level))
         beam_walk_surface(k, b, tier->level);
 
@@ -290,29 +298,29 @@ STILL_INLINE bool board(packet *k, beam *b, const batch *all, size_t first, prob
 
     const probe *leader = &k->probes[0];
     lanes strays = lanes_zero();
-    lanes shared = lanes_join(quad_load(leader->origin), quad_load(leader->ignored));
+    lanes shared = lanes_join(quad_load(&leader->ray), quad_load(leader->ignored));
     for (size_t bundle = 0; bundle < BUNDLES; bundle++) {
         const void *probes[LANE_COUNT];
         for (size_t lane = 0; lane < LANE_COUNT; lane++) {
             const probe *p = leader + bundle * LANE_COUNT + lane;
-            lanes own = lanes_join(quad_load(p->origin), quad_load(p->ignored));
+            lanes own = lanes_join(quad_load(&p->ray), quad_load(p->ignored));
             strays = lanes_or(strays, lanes_xor(own, shared));
             probes[lane] = p;
         }
         lanes fields[4];
-        lanes_gather_quads(probes, offsetof(probe, length), fields);
-        lanes_store(k->lengths[bundle], fields[0]);
-        lanes_store_doubles(&k->exact_lengths[bundle * LANE_COUNT], fields[0]);
-        lanes_store(k->starts[bundle], fields[2]);
-        lanes_store(k->reaches[bundle], fields[3]);
+        lanes_gather_quads(probes, offsetof(probe, start), fields);
+        lanes_store(k->starts[bundle], fields[0]);
+        lanes_store(k->reaches[bundle], fields[1]);
         lanes_gather_quads(probes, offsetof(probe, direction), fields);
+        lanes_store(k->lengths[bundle], fields[3]);
+        lanes_store_doubles(&k->exact_lengths[bundle * LANE_COUNT], fields[3]);
         for (int axis = 0; axis < 3; axis++)
             lanes_store_doubles(&b->directions[axis][bundle * LANE_COUNT], fields[axis]);
     }
     return status == STILL_OK && lanes_bits(lanes_int_equal(strays, lanes_zero())) == 0xff;
 }
 
-packet_result STILL_ISA_NAME(still_trace_packet)(tracer *t, const batch *all, size_t first)
+packet_result STILL_ISA_NAME(still_trace_packet)(const search *s, const batch *all, size_t first)
 {
     packet k;
     beam world;
@@ -321,16 +329,19 @@ packet_result STILL_ISA_NAME(still_trace_packet)(tracer *t, const batch *all, si
     if (!boarded || !beam_aim(&world, probe_exact_ray(&k.probes[0]).origin, k.lengths, false))
         return PACKET_NOT_A_BEAM;
 
-    k.tracer = t;
+    k.search = s;
+    k.nodes_visited = k.shapes_tested = 0;
     k.goal = all->goal;
     k.boxes_left = MOST_BOXES;
     memset(&k.best, 0, sizeof k.best);
     update_bundle_reaches(&k);
-    for (uint32_t i = 0; i < t->search.scene->tier_count; i++)
-        beam_walk_tier(&k, &world, &t->search.scene->tiers[i]);
+    for (uint32_t i = 0; i < s->scene->tier_count; i++)
+        beam_walk_tier(&k, &world, &s->scene->tiers[i]);
+    search_count_work(s, k.nodes_visited, k.shapes_tested);
     if (k.boxes_left <= 0)
         return PACKET_TOO_DENSE;
-    t->stats.queries += BEAM_SIZE;
-    t->stats.admitted += BEAM_SIZE;
+    if (s->filter->stats)
+        stats_add(s->filter->stats,
+                  &(still_query_stats){.queries = BEAM_SIZE, .admitted = BEAM_SIZE});
     return PACKET_DONE;
 }

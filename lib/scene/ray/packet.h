@@ -41,7 +41,7 @@ typedef enum packet_result {
 } packet_result;
 
 /* Tries PACKET_SIZE queries as one beam. The filter has no callback, and no linear scan. */
-typedef packet_result trace_packet_function(tracer *t, const batch *all, size_t first);
+typedef packet_result trace_packet_function(const search *s, const batch *all, size_t first);
 STILL_ISA_DECLARE(trace_packet_function, still_trace_packet);
 
 #endif

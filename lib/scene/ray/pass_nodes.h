@@ -4,104 +4,120 @@
 
 #include "lib/scene/ray/flight.h"
 
-/* Meeting a candidate twice changes nothing, so what the ray has found so far can stay. */
-
-static STILL_NOINLINE void finish_alone(flight *f, flyer *ray)
-{
-    still_query_stats before = f->tracer.stats;
-    STILL_ISA_NAME(still_trace_scene)(&f->tracer, &ray->probe);
-    f->tracer.stats.queries = before.queries;
-    f->tracer.stats.admitted = before.admitted;
-    f->tracer.stats.axis_admitted = before.axis_admitted;
-    f->idle[f->idle_count++] = ray;
-}
-
 /* `heading` is NULL for the general test. */
 STILL_INLINE lanes flyer_test(const flyer *ray, probe_goal goal, const axis_heading *heading,
                               lanes *entry)
 {
+    const tree_node *node = flyer_target(ray, TREE_NODE);
     float start = goal == FIND_ANY ? 0 : ray->probe.start;
-    return heading ? axis_test(*heading, &ray->axis, &ray->slab, ray->target, start,
-                               ray->probe.reach, entry)
-                   : slab_test(&ray->slab, ray->target, start, ray->probe.reach, entry);
+    return heading
+               ? axis_test(*heading, &ray->axis, &ray->slab, node, start, ray->probe.reach, entry)
+               : slab_test(&ray->slab, node, start, ray->probe.reach, entry);
 }
 
-/* Two at a time, for the sort. An odd ray out is its own partner. */
-STILL_INLINE void push_in_order(flyer **rays, flyer **end, const axis_heading *heading)
+enum {
+    /* A pop that follows its push at once stalls on the store. */
+    POP_LAG = 4
+};
+
+/* Meeting a candidate twice changes nothing, so what the ray has found so far can stay. */
+static STILL_COLD void finish_alone(const flight *f, flyer *ray)
 {
-    *end = end[-1];
-    for (; rays < end; rays += 2) {
-        lanes keys[2];
-        uint32_t counts[2];
-        tree_ref *tops[2];
-        for (int i = 0; i < 2; i++) {
-            lanes entry;
-            lanes touched = flyer_test(rays[i], FIND_NEAREST, heading, &entry);
-            keys[i] = child_keys(touched, entry);
-            counts[i] = count_bits(lanes_bits(touched));
-            tops[i] = rays[i]->top;
-        }
-        sort_two(&keys[0], &keys[1]);
-        for (int i = 0; i < 2; i++) {
-            flyer *ray = rays[i];
-            const tree_node *node = ray->target;
-            ray->top = tops[i] + counts[i];
-            push_sorted(tops[i], key_beside(tops[i]), node, keys[i]);
-        }
+    STILL_ISA_NAME(still_trace_scene)(&f->search, &ray->probe);
+    flyer_land(f, ray);
+}
+
+STILL_INLINE uint64_t leave_node(flight *f, uint64_t lengths, flyer *ray)
+{
+    if (STILL_UNLIKELY(ray->depth > FLIGHT_STACK_SIZE))
+        finish_alone(f, ray);
+    return flyer_pop(f, lengths, ray);
+}
+
+/* The sort takes two for the price of one. They may be the same ray. */
+STILL_INLINE void push_two_in_order(flyer *const rays[2], const axis_heading *heading)
+{
+    lanes keys[2];
+    uint32_t counts[2];
+    for (int i = 0; i < 2; i++) {
+        lanes entry;
+        lanes touched = flyer_test(rays[i], FIND_NEAREST, heading, &entry);
+        keys[i] = child_keys(touched, entry);
+        counts[i] = count_bits(lanes_bits(touched));
+    }
+    sort_two(&keys[0], &keys[1]);
+    uint32_t depths[2] = {rays[0]->depth, rays[1]->depth};
+    const tree_node *nodes[2] = {flyer_target(rays[0], TREE_NODE),
+                                 flyer_target(rays[1], TREE_NODE)};
+    for (int i = 0; i < 2; i++) {
+        rays[i]->depth = depths[i] + counts[i];
+        push_sorted(rays[i]->refs + depths[i], rays[i]->keys + depths[i], nodes[i], keys[i]);
     }
 }
 
-STILL_INLINE void push_in_any_order(flyer **rays, flyer **end, probe_goal goal,
+/* The pops are spread among the tests, so that their prefetches do not queue up. */
+STILL_INLINE void step_in_order(flight *f, flyer **rays, flyer **end, const axis_heading *heading)
+{
+    uint64_t lengths = f->lengths;
+    flyer **popped = rays;
+    *end = end[-1];
+    for (flyer **lagging = rays + POP_LAG; rays < end; rays += 2) {
+        push_two_in_order((flyer *const[2]){rays[0], rays[1]}, heading);
+        if (rays >= lagging) {
+            lengths = leave_node(f, lengths, *popped++);
+            lengths = leave_node(f, lengths, *popped++);
+        }
+    }
+    while (popped < end)
+        lengths = leave_node(f, lengths, *popped++);
+    f->lengths = lengths;
+}
+
+STILL_INLINE void step_in_any_order(flight *f, flyer **rays, flyer **end, probe_goal goal,
                                     const axis_heading *heading)
 {
-    for (; rays < end; rays++) {
-        flyer *ray = *rays;
+    for (flyer **each = rays; each < end; each++) {
+        flyer *ray = *each;
         lanes entry;
         uint32_t touched = lanes_bits(flyer_test(ray, goal, heading, &entry));
-        tree_ref *top = ray->top;
-        ray->top = top + push_unordered(top, ray->target, touched);
+        uint32_t depth = ray->depth;
+        ray->depth =
+            depth + push_unordered(ray->refs + depth, flyer_target(ray, TREE_NODE), touched);
     }
+    uint64_t lengths = f->lengths;
+    for (; rays < end; rays++)
+        lengths = leave_node(f, lengths, *rays);
+    f->lengths = lengths;
 }
 
-STILL_INLINE void push_children(flight *f, flyer **end, probe_goal goal,
-                                const axis_heading *heading)
+STILL_INLINE void step_all(flight *f, probe_goal goal, const axis_heading *heading)
 {
-    if (goal == FIND_NEAREST && f->ordered)
-        push_in_order(f->lists[TREE_NODE], end, heading);
+    flyer **rays = list_of(f, TREE_NODE);
+    size_t count = list_take(f, TREE_NODE);
+    f->nodes_visited += count;
+    if (goal == FIND_ANY)
+        step_in_any_order(f, rays, rays + count, FIND_ANY, heading);
+    else if (heading && !f->ordered)
+        step_in_any_order(f, rays, rays + count, FIND_NEAREST, heading);
     else
-        push_in_any_order(f->lists[TREE_NODE], end, goal, heading);
+        step_in_order(f, rays, rays + count, heading);
 }
 
 static STILL_NOINLINE void pass_nodes(flight *f, probe_goal goal)
 {
-    flyer **rays = f->lists[TREE_NODE];
-    flyer **end = rays + list_take(f, TREE_NODE);
-    f->tracer.stats.nodes_visited += (size_t)(end - rays);
-
     /* Each axis has its own loop, in which the rows of a node are constants. */
-    axis_heading heading = heading_of(f->bearings);
     if (!bearings_admitted(f->bearings)) {
         f->ordered = true;
-        push_children(f, end, goal, NULL);
-    } else if (heading.along == 0) {
-        push_children(f, end, goal, &(axis_heading){0, {1, 2}, heading.near_side});
-    } else if (heading.along == 1) {
-        push_children(f, end, goal, &(axis_heading){1, {0, 2}, heading.near_side});
-    } else {
-        push_children(f, end, goal, &(axis_heading){2, {0, 1}, heading.near_side});
+        step_all(f, goal, NULL);
+        return;
     }
-
-    size_t full = 0;
-    flyer *overflowing[FLIGHT_SIZE];
-    for (; rays < end; rays++) {
-        flyer *ray = *rays;
-        if (STILL_LIKELY(ray->top < ray->refs + FLIGHT_STACK_SIZE))
-            flyer_pop(f, ray);
-        else
-            overflowing[full++] = ray;
-    }
-    while (STILL_UNLIKELY(full > 0))
-        finish_alone(f, overflowing[--full]);
+    axis_heading heading = heading_of(f->bearings);
+    if (heading.along == 0)
+        step_all(f, goal, &(axis_heading){0, {1, 2}, heading.near_side});
+    else if (heading.along == 1)
+        step_all(f, goal, &(axis_heading){1, {0, 2}, heading.near_side});
+    else
+        step_all(f, goal, &(axis_heading){2, {0, 1}, heading.near_side});
 }
 
 #endif

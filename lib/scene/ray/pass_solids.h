@@ -14,20 +14,19 @@ typedef struct eight_pairs {
     uint32_t used; /* a bit for each lane */
 } eight_pairs;
 
-STILL_INLINE void gather_pairs(eight_pairs *pairs, flyer *const *rays, size_t count)
+STILL_INLINE void gather_pairs(eight_pairs *pairs, flyer *const *rays, size_t count, size_t kind)
 {
-    const void *probes[LANE_COUNT];
-    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
-        probes[lane] = &rays[lane]->probe;
-        pairs->records[lane] = rays[lane]->target;
-    }
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        pairs->records[lane] = flyer_target(rays[lane], kind);
     pairs->used = (1u << count) - 1;
 
     lanes v[4];
-    lanes_gather_quads(probes, offsetof(probe, start_point), v);
-    pairs->rays.origin = (lanes3){v[0], v[1], v[2]};
-    lanes_gather_quads(probes, offsetof(probe, unit), v);
-    pairs->rays.direction = (lanes3){v[0], v[1], v[2]};
+    lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.ray.origin), v);
+    lanes3 origin = {v[0], v[1], v[2]};
+    lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.ray.unit), v);
+    lanes3 unit = {v[0], v[1], v[2]};
+    lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.start), v);
+    pairs->rays = from_their_starts(origin, unit, v[0]);
     lanes_gather_quads(pairs->records, offsetof(placed_shape, position), v);
     pairs->poses.position = (lanes3){v[0], v[1], v[2]};
     pairs->kind = v[3];
@@ -42,7 +41,7 @@ STILL_INLINE void gather_pairs(eight_pairs *pairs, flyer *const *rays, size_t co
 STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const *rays, size_t count)
 {
     eight_pairs pairs;
-    gather_pairs(&pairs, rays, count);
+    gather_pairs(&pairs, rays, count, LEAF_PRIMITIVE);
     lanes is_sphere = lanes_int_equal(pairs.kind, lanes_int_splat(STILL_SHAPE_SPHERE));
     lanes is_box = lanes_int_equal(pairs.kind, lanes_int_splat(STILL_SHAPE_BOX));
     lanes3 *axis = &pairs.poses.axis;
@@ -66,13 +65,14 @@ STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const 
         store_rows(normals, (const lanes[4]){normal.x, normal.y, normal.z, lanes_zero()});
     }
 
-    const search *s = &f->tracer.search;
+    const search s = f->search;
+
     for (; found; found &= found - 1) {
         uint32_t lane = lowest_bit(found);
         probe *p = &rays[lane]->probe;
         shape_path path = path_to_body(pairs.records[lane]);
-        if (probe_sees(s, p, path.record) && claim_solid(s, p, goal, &path, t[lane]))
-            report_solid(s, p, goal, &path, t[lane], quad_load(normals[lane]));
+        if (probe_sees(&s, p, path.record) && claim_solid(&s, p, goal, &path, t[lane]))
+            report_solid(&s, p, goal, &path, t[lane], quad_load(normals[lane]));
         flyer_settle(f, rays[lane], goal);
     }
 }
@@ -80,7 +80,7 @@ STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const 
 STILL_INLINE void try_eight_hulls(flight *f, probe_goal goal, flyer *const *rays, size_t count)
 {
     eight_pairs pairs;
-    gather_pairs(&pairs, rays, count);
+    gather_pairs(&pairs, rays, count, LEAF_HULL);
     const void *hulls[LANE_COUNT];
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         hulls[lane] = ((const placed_shape *)pairs.records[lane])->geometry;
@@ -110,41 +110,53 @@ STILL_INLINE void try_eight_hulls(flight *f, probe_goal goal, flyer *const *rays
         entries[lane] = enter_hull(hulls[lane], ray, rows[6][lane]);
         found |= (uint32_t)entries[lane].found << lane;
     }
+
     for (; found; found &= found - 1) {
         uint32_t lane = lowest_bit(found);
-        report_hull(&f->tracer.search, &rays[lane]->probe, goal, pairs.records[lane],
-                    entries[lane]);
+        report_hull(&f->search, &rays[lane]->probe, goal, pairs.records[lane], entries[lane]);
         flyer_settle(f, rays[lane], goal);
     }
     for (uint32_t scaled = ~plain & pairs.used; scaled; scaled &= scaled - 1) {
         uint32_t lane = lowest_bit(scaled);
-        try_other(&f->tracer, &rays[lane]->probe, pairs.records[lane]);
+        try_other(&f->search, &rays[lane]->probe, pairs.records[lane]);
         flyer_settle(f, rays[lane], goal);
     }
 }
 
-static STILL_NOINLINE void pass_solids(flight *f, probe_goal goal, uint32_t list)
+STILL_INLINE void pass_solids(flight *f, probe_goal goal, uint32_t kind)
 {
     flyer *rays[LANE_COUNT];
-    size_t count = last_eight(f->lists[list], list_length(f, list), rays);
-    f->lengths -= (uint64_t)count << 8 * list;
-    f->tracer.stats.shapes_tested += count;
-    if (list == LEAF_PRIMITIVE)
-        try_eight_primitives(f, goal, rays, count);
-    else
+    size_t count = last_eight(list_of(f, kind), list_length(f, kind), rays);
+    f->lengths -= (uint64_t)count << 8 * kind;
+    f->shapes_tested += count;
+    if (kind == LEAF_HULL)
         try_eight_hulls(f, goal, rays, count);
-    pop_all(f, rays, rays + count);
+    else if (goal == FIND_ANY)
+        try_eight_primitives(f, FIND_ANY, rays, count);
+    else
+        try_eight_primitives(f, FIND_NEAREST, rays, count);
+    pop_all(f, rays, count);
+}
+
+static STILL_NOINLINE void pass_primitives(flight *f, probe_goal goal)
+{
+    pass_solids(f, goal, LEAF_PRIMITIVE);
+}
+
+static STILL_NOINLINE void pass_hulls(flight *f, probe_goal goal)
+{
+    pass_solids(f, goal, LEAF_HULL);
 }
 
 static STILL_NOINLINE void pass_others(flight *f, probe_goal goal)
 {
-    flyer **rays = f->lists[LEAF_OTHER];
+    flyer **rays = list_of(f, LEAF_OTHER);
     size_t count = list_take(f, LEAF_OTHER);
     for (size_t i = 0; i < count; i++) {
-        try_other(&f->tracer, &rays[i]->probe, rays[i]->target);
+        try_other(&f->search, &rays[i]->probe, flyer_target(rays[i], LEAF_OTHER));
         flyer_settle(f, rays[i], goal);
-        flyer_pop(f, rays[i]);
     }
+    pop_all(f, rays, count);
 }
 
 #endif

@@ -4,36 +4,76 @@
 
 #include "lib/scene/ray/flight.h"
 
-/* Rays that are done with their leaves, and rays that have candidates left in them. */
-typedef struct leaf_sorter {
-    flyer **done, **waiting;
-} leaf_sorter;
-
-STILL_INLINE void sort_after_leaf(leaf_sorter *sorter, flyer *ray, uint32_t candidates)
+STILL_INLINE shape_path flyer_path(const flyer *ray)
 {
-    ray->candidates = candidates;
-    *sorter->done = *sorter->waiting = ray;
-    size_t waits = (candidates + UINT8_MAX) >> LANE_COUNT; /* gcc makes a comparison a branch */
-    sorter->done += 1 - waits;
-    sorter->waiting += waits;
+    return ray->in_instance ? path_to_body(ray->at.surface) : path_to(ray->at.surface, true);
 }
 
-static STILL_NOINLINE void pass_triangles(flight *f)
+STILL_INLINE const exact_ray *flyer_local_ray(const flyer *ray)
 {
-    flyer **rays = f->lists[LEAF_TRIANGLES];
+    return ray->in_instance ? &ray->local : NULL;
+}
+
+static STILL_NOINLINE void try_carefully(flight *f, flyer *ray, screened found)
+{
+    shape_path path = flyer_path(ray);
+    STILL_ISA_NAME(still_try_triangles)
+    (&f->search, &ray->probe, &path, flyer_local_ray(ray), flyer_target(ray, LEAF_TRIANGLES),
+     found.clear | found.unsure);
+    flyer_settle(f, ray, ray->probe.goal);
+}
+
+/* 1 if any triangle's bit is set, and else 0. gcc would make a comparison a branch. */
+STILL_INLINE size_t has_any(uint32_t triangles)
+{
+    return (triangles + UINT8_MAX) >> LANE_COUNT;
+}
+
+STILL_INLINE void screen_all(flight *f, probe_goal goal)
+{
+    flyer **rays = list_of(f, LEAF_TRIANGLES);
     size_t count = list_take(f, LEAF_TRIANGLES);
-    f->tracer.stats.shapes_tested += count * TREE_WIDTH;
+    f->shapes_tested += count * TREE_WIDTH;
+    uint32_t to_ask = goal == FIND_NEAREST || any_triangle_blocks(&f->search) ? 0 : UINT8_MAX;
     /* A leaf has one cache line more than a pop prefetches. */
     for (size_t i = 0; i < count; i++)
-        prefetch(((const triangle_leaf *)rays[i]->target)->number);
-    leaf_sorter sorter = {rays, f->candidates + f->candidate_count};
+        prefetch(rays[i]->at.target + offsetof(triangle_leaf, number));
+    screened found[FLIGHT_SIZE];
+    for (size_t i = 0; i < count; i++)
+        found[i] = screen_leaf(&rays[i]->screen, rays[i]->probe.reach,
+                               flyer_target(rays[i], LEAF_TRIANGLES));
+
+    flyer **missing = rays;
+    flyer **staying = goal == FIND_ANY ? f->idle + f->idle_count : f->crossing + f->crossing_count;
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        sort_after_leaf(&sorter, ray,
-                        triangle_candidates(&ray->triangles, ray->probe.reach, ray->target));
+        *missing = *staying = ray;
+        if (STILL_UNLIKELY(found[i].unsure | (found[i].clear & to_ask))) {
+            try_carefully(f, ray, found[i]);
+            missing++;
+            continue;
+        }
+        size_t crosses = has_any(found[i].clear);
+        if (goal == FIND_ANY)
+            *ray->probe.answer.visible = crosses ^ 1;
+        else
+            ray->clear = found[i].clear;
+        staying += crosses;
+        missing += crosses ^ 1;
     }
-    f->candidate_count = (size_t)(sorter.waiting - f->candidates);
-    pop_all(f, rays, sorter.done);
+    if (goal == FIND_ANY)
+        f->idle_count = (size_t)(staying - f->idle);
+    else
+        f->crossing_count = (size_t)(staying - f->crossing);
+    pop_all(f, rays, (size_t)(missing - rays));
+}
+
+static STILL_NOINLINE void pass_triangles(flight *f, probe_goal goal)
+{
+    if (goal == FIND_ANY)
+        screen_all(f, FIND_ANY);
+    else
+        screen_all(f, FIND_NEAREST);
 }
 
 /* Eight rays, each with one triangle. */
@@ -42,108 +82,118 @@ typedef struct eight_candidates {
     double lengths[LANE_COUNT];
 } eight_candidates;
 
-STILL_INLINE void gather_candidate(eight_candidates *to, size_t i, const flyer *ray)
+STILL_INLINE void gather_corners(eight_candidates *to, flyer *const rays[LANE_COUNT])
 {
-    const triangle_leaf *leaf = ray->target;
-    size_t lane = lowest_bit(ray->candidates);
+    for (size_t first = 0; first < LANE_COUNT; first += 4) {
+        const float *from[4];
+        for (size_t i = 0; i < 4; i++)
+            from[i] = (const float *)flyer_target(rays[first + i], LEAF_TRIANGLES) +
+                      lowest_bit(rays[first + i]->clear);
+        for (size_t row = 0; row < 9; row++) {
+            size_t at = row * TREE_WIDTH;
+            quad_store_doubles(&to->points[row % 3][row / 3][first],
+                               quad_make(from[0][at], from[1][at], from[2][at], from[3][at]));
+        }
+    }
+}
+
+STILL_INLINE void gather_rays(eight_candidates *to, flyer *const rays[LANE_COUNT], bool has_entered)
+{
+    lanes origin[4];
+    lanes direction[4];
+    lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.ray.origin), origin);
+    lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.direction), direction);
     for (int axis = 0; axis < 3; axis++) {
-        for (int corner = 0; corner < 3; corner++)
-            to->points[corner][axis][i] = corner_row(&ray->triangles, leaf, axis, corner)[lane];
-        to->points[3][axis][i] = ray->triangles.exact_origin[axis];
-        to->points[4][axis][i] = ray->triangles.exact_direction[axis];
+        lanes_store_doubles(to->points[3][axis], origin[axis]);
+        lanes_store_doubles(to->points[4][axis], direction[axis]);
+    }
+    lanes_store_doubles(to->lengths, direction[3]);
+    for (size_t i = 0; has_entered && i < LANE_COUNT; i++) {
+        for (int axis = 0; rays[i]->in_instance && axis < 3; axis++) {
+            to->points[3][axis][i] = dvec3_axis(rays[i]->local.origin, axis);
+            to->points[4][axis][i] = dvec3_axis(rays[i]->local.direction, axis);
+        }
     }
 }
 
-STILL_INLINE void cross_candidates(const eight_candidates *restrict in, probe_goal goal,
-                                   eight_crossings *restrict out,
-                                   double fronts[restrict 3][LANE_COUNT])
+STILL_INLINE void cross_candidates(const eight_candidates *restrict in, crossing_rows *rows)
 {
-#define POINT(k)                                                      \
-    {                                                                 \
-        in->points[k][0][i], in->points[k][1][i], in->points[k][2][i] \
-    }
+#define POINT(k) {in->points[k][0][i], in->points[k][1][i], in->points[k][2][i]}
+    eight_crossings exact;
     for (size_t i = 0; i < LANE_COUNT; i++)
-        crossing_store(out, i,
-                       cross_exactly((exact_triangle){POINT(0), POINT(1), POINT(2)},
-                                     (exact_ray){POINT(3), POINT(4)}, in->lengths[i], false));
-    for (size_t i = 0; goal != FIND_ANY && i < LANE_COUNT; i++) {
-        dvec3 front = triangle_front((exact_triangle){POINT(0), POINT(1), POINT(2)});
-        fronts[0][i] = front.x;
-        fronts[1][i] = front.y;
-        fronts[2][i] = front.z;
-    }
+        crossing_store(&exact, i,
+                       cross_plane((exact_triangle){POINT(0), POINT(1), POINT(2)},
+                                   (exact_ray){POINT(3), POINT(4)}, in->lengths[i]));
 #undef POINT
+    crossing_rows_store(
+        rows,
+        (const lanes[4]){lanes_load_doubles(exact.distance), lanes_load_doubles(exact.u),
+                         lanes_load_doubles(exact.v), lanes_load_doubles(exact.slope)},
+        (lanes3){lanes_load_doubles(exact.front[0]), lanes_load_doubles(exact.front[1]),
+                 lanes_load_doubles(exact.front[2])});
 }
 
-static STILL_NOINLINE void try_edge_on(flight *f, flyer *ray)
+static STILL_NOINLINE quad normal_out_of_instance(const flyer *ray, quad normal)
 {
     shape_path path = flyer_path(ray);
-    if (!probe_ignores(&ray->probe, ray->surface))
-        try_triangle(&f->tracer.search, &ray->probe, ray->probe.goal, &path, &ray->triangles,
-                     ray->target, lowest_bit(ray->candidates));
-    flyer_settle(f, ray, ray->probe.goal);
+    return normal_in_world(normal, &path);
 }
 
-static STILL_NOINLINE void pass_candidates(flight *f, probe_goal goal)
+static STILL_NOINLINE void pass_crossings(flight *f)
 {
     flyer *rays[LANE_COUNT];
-    size_t count = last_eight(f->candidates, f->candidate_count, rays);
-    f->candidate_count -= count;
+    size_t count = last_eight(f->crossing, f->crossing_count, rays);
+    f->crossing_count -= count;
     eight_candidates in;
-    lanes span[4];
-    lanes_gather_quads((const void *const *)rays, offsetof(flyer, probe.length), span);
-    lanes_store_doubles(in.lengths, span[0]);
-    for (size_t i = 0; i < LANE_COUNT; i++)
-        gather_candidate(&in, i, rays[i]);
-
-    const search s = f->tracer.search;
-    eight_crossings exact;
-    double fronts[3][LANE_COUNT];
-    cross_candidates(&in, goal, &exact, fronts);
-    eight_surface_hits found = judge_crossings(&s, &exact, span[2], span[3]);
-    surface_hit hits[LANE_COUNT];
-    float front_rows[LANE_COUNT][4];
-    if (goal != FIND_ANY) {
-        store_rows(hits, found.fields);
-        store_rows(front_rows,
-                   (const lanes[4]){lanes_load_doubles(fronts[0]), lanes_load_doubles(fronts[1]),
-                                    lanes_load_doubles(fronts[2]), lanes_zero()});
+    gather_corners(&in, rays);
+    gather_rays(&in, rays, f->has_entered);
+    crossing_rows found;
+    cross_candidates(&in, &found);
+    for (size_t i = 0; f->has_entered && i < count; i++) {
+        if (rays[i]->in_instance)
+            quad_store(found.normals[i],
+                       normal_out_of_instance(rays[i], quad_load(found.normals[i])));
     }
 
-    uint32_t used = (1u << count) - 1;
-    for (uint32_t left = lanes_bits(found.counts) & used; left; left &= left - 1) {
-        size_t i = lowest_bit(left);
+    const search s = f->search;
+    for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        shape_path path = flyer_path(ray);
-        const triangle_leaf *leaf = ray->target;
-        element triangle = surface_element(&path, leaf->number[lowest_bit(ray->candidates)]);
-        if (!probe_ignores(&ray->probe, ray->surface) && claim(&s, &ray->probe, goal, &triangle))
-            report_surface(&s, &ray->probe, goal, &triangle, &hits[i],
-                           front_in_world(quad_load(front_rows[i]), &ray->triangles, &path));
-        flyer_settle(f, ray, goal);
+        uint32_t clear = ray->clear;
+        if (STILL_LIKELY(probe_spans(&ray->probe, found.at[i].distance))) {
+            const triangle_leaf *leaf = flyer_target(ray, LEAF_TRIANGLES);
+            shape_path path = path_to(ray->at.surface, true);
+            report_crossing(&s, &ray->probe, FIND_NEAREST, &path, leaf->number[lowest_bit(clear)],
+                            &found.at[i], quad_load(found.normals[i]));
+        }
     }
-    for (uint32_t left = found.edge_on & used; left; left &= left - 1)
-        try_edge_on(f, rays[lowest_bit(left)]);
-
-    leaf_sorter sorter = {rays, f->candidates + f->candidate_count};
-    for (size_t i = 0; i < count; i++)
-        sort_after_leaf(&sorter, rays[i], rays[i]->candidates & (rays[i]->candidates - 1));
-    f->candidate_count = (size_t)(sorter.waiting - f->candidates);
-    pop_all(f, rays, sorter.done);
+    flyer **done = rays;
+    flyer **staying = f->crossing + f->crossing_count;
+    for (size_t i = 0; i < count; i++) {
+        flyer *ray = rays[i];
+        *done = *staying = ray;
+        flyer_prune(ray);
+        size_t crosses = has_any(ray->clear &= ray->clear - 1);
+        staying += crosses;
+        done += crosses ^ 1;
+    }
+    f->crossing_count = (size_t)(staying - f->crossing);
+    pop_all(f, rays, (size_t)(done - rays));
 }
 
 static STILL_NOINLINE void pass_cells(flight *f, probe_goal goal)
 {
-    flyer **rays = f->lists[LEAF_CELLS];
+    flyer **rays = list_of(f, LEAF_CELLS);
     size_t count = list_take(f, LEAF_CELLS);
+    f->shapes_tested += count * TREE_WIDTH;
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
         shape_path path = flyer_path(ray);
-        if (!probe_ignores(&ray->probe, ray->surface))
-            try_leaf(&f->tracer, &ray->probe, goal, &path, &ray->triangles, *ray->top);
+        triangle_leaf scratch;
+        try_leaf(&f->search, &ray->probe, goal, &path, &ray->screen, flyer_local_ray(ray),
+                 surface_leaf(path.placed->geometry, ray->refs[ray->depth], &scratch));
         flyer_settle(f, ray, goal);
-        flyer_pop(f, ray);
     }
+    pop_all(f, rays, count);
 }
 
 #endif

@@ -6,88 +6,99 @@
 
 STILL_INLINE void flyer_aim(flight *f, flyer *ray, ray_pair pair)
 {
-    lanes pad = pair_pad(pair);
-    slab_rays_aim((void *const[2]){&ray->slab}, 1, pair, pad);
-    axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pad);
-    f->bearings |= pair_bearings(pair);
+    boxes_aim(&ray->slab, pair);
+    if (bearings_admitted(f->bearings)) {
+        axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pair_pad(pair));
+        f->bearings |= pair_bearings(pair);
+    }
 }
 
 static STILL_NOINLINE void pass_instances(flight *f)
 {
-    flyer **rays = f->lists[LEAF_SURFACE];
+    flyer **rays = list_of(f, LEAF_SURFACE);
     size_t count = list_take(f, LEAF_SURFACE);
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        const body_record *record = ray->target;
-        if (!probe_sees(&f->tracer.search, &ray->probe, record)) {
-            flyer_pop(f, ray);
-            continue;
+        const body_record *record = flyer_target(ray, LEAF_SURFACE);
+
+        if (probe_sees(&f->search, &ray->probe, record)) {
+            exact_ray world = probe_exact_ray(&ray->probe);
+            ray->local = exact_ray_into(&world, &record->placed);
+            ray_pair narrowed = narrow_to_pair(&ray->local, ray->probe.length);
+            flyer_aim(f, ray, narrowed);
+            screen_aim(&ray->screen, narrowed);
+            ray->in_instance = f->has_entered = f->ordered = true;
+            ray->at.surface = record;
+            ray->at.tree = record->placed.geometry->tree;
+            ray->keys[ray->depth] = 0;
+            ray->refs[ray->depth++] = TREE_END;
+            ray->refs[ray->depth++] = record->placed.geometry->root;
         }
-        exact_ray world = probe_exact_ray(&ray->probe);
-        exact_ray local = exact_ray_into(&world, &record->placed);
-        ray_pair narrowed = narrow_to_pair(&local, ray->probe.length);
-        flyer_aim(f, ray, narrowed);
-        triangle_ray_aim(&ray->triangles, narrowed);
-        triangle_ray_refine(&ray->triangles, &local);
-        ray->surface = record;
-        ray->tree = record->placed.geometry->tree;
-        ray->is_aligned = is_only_moved(&record->placed);
-        ray->top[0] = TREE_END;
-        *key_beside(ray->top) = 0;
-        ray->top[1] = record->placed.geometry->root;
-        flyer_turn_to(f, ray, ray->top + 1);
-        f->has_branched = f->ordered = true;
     }
+    pop_all(f, rays, count);
 }
 
 /* Puts a ray at the root of a stop. The caller adds it to the list of nodes. */
-STILL_INLINE void begin_stop(flyer *ray, const stop *next)
+STILL_INLINE void begin_stop(flyer *ray, const whereabouts *stop)
 {
-    ray->stop = next;
-    ray->tree = next->tree;
-    ray->target = next->tree + next->root;
-    ray->surface = next->level;
-    ray->is_aligned = true;
-    ray->top = ray->refs + 1;
+#define EIGHT(value)                                           \
+    {                                                          \
+        value, value, value, value, value, value, value, value \
+    }
+#define NOWHERE                           \
+    {                                     \
+        EIGHT(INFINITY), EIGHT(-INFINITY) \
+    }
+    static const tree_node empty = {{NOWHERE, NOWHERE, NOWHERE}, EIGHT(TREE_END)};
+#undef NOWHERE
+#undef EIGHT
+    const body_record *level = stop->surface;
+    ray->at = *stop;
+    ray->depth = 1;
+    ray->in_instance = false;
+    if (level && probe_ignores(&ray->probe, level))
+        ray->at.target = (const char *)&empty;
 }
 
 /* Rays at the end of a tree leave their instance, go on to the next stop, or have finished. */
 static STILL_NOINLINE void pass_ends(flight *f)
 {
-    flyer *leaving[FLIGHT_SIZE + 1];
-    flyer *going_on[FLIGHT_SIZE + 1];
-    size_t leaving_count = 0;
-    size_t going_on_count = 0;
-    flyer **rays = f->lists[TREE_END];
-    flyer **free_end = f->idle + f->idle_count;
-    size_t count = list_take(f, TREE_END);
-    if (!f->has_branched) {
-        for (size_t i = 0; i < count; i += 4)
-            memcpy(free_end + i, rays + i, 4 * sizeof *rays);
-        f->idle_count += count;
+    flyer **rays = list_of(f, TREE_END);
+    flyer **end = rays + list_take(f, TREE_END);
+    flyer **idle = f->idle + f->idle_count;
+    if (!f->has_entered && f->last_stop == f->stops) {
+        f->idle_count += (size_t)(end - rays);
+        for (; rays < end; rays += LANE_COUNT, idle += LANE_COUNT)
+            memcpy(idle, rays, LANE_COUNT * sizeof *rays);
         return;
     }
-    for (size_t i = 0; i < count; i++) {
-        flyer *ray = rays[i];
-        bool leaves = ray->top > ray->refs;
-        bool last = ray->stop == f->last_stop;
-        leaving[leaving_count] = going_on[going_on_count] = *free_end = ray;
-        leaving_count += leaves;
-        going_on_count += !leaves & !last;
-        free_end += !leaves & last;
-    }
-    f->idle_count = (size_t)(free_end - f->idle);
 
-    for (size_t i = 0; i < going_on_count; i++) {
-        begin_stop(going_on[i], going_on[i]->stop + 1);
-        list_add(f, TREE_NODE, going_on[i]);
+    flyer *leaving[FLIGHT_SIZE + 1];
+    size_t leaving_count = 0;
+    flyer **going_on = list_of(f, TREE_NODE) + list_length(f, TREE_NODE);
+    flyer **nodes = going_on;
+    const whereabouts *last_stop = f->last_stop;
+    for (; rays < end; rays++) {
+        flyer *ray = *rays;
+        size_t leaves = ray->in_instance;
+        size_t last = ray->at.stop == last_stop;
+        leaving[leaving_count] = *nodes = *idle = ray;
+        leaving_count += leaves;
+        nodes += (leaves | last) ^ 1;
+        idle += last & ~leaves;
     }
+    f->idle_count = (size_t)(idle - f->idle);
+    f->lengths += (uint64_t)(nodes - going_on) << 8 * TREE_NODE;
+
+    for (; going_on < nodes; going_on++)
+        begin_stop(*going_on, (*going_on)->at.stop + 1);
     for (size_t i = 0; i < leaving_count; i++) {
         flyer *ray = leaving[i];
         flyer_aim(f, ray, probe_as_pair(&ray->probe));
-        ray->tree = ray->stop->tree;
-        flyer_pop(f, ray);
+        ray->in_instance = false;
+        ray->at.tree = ray->at.stop->tree;
     }
+    pop_all(f, leaving, leaving_count);
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include "lib/scene/ray/hits.h"
 #include "lib/scene/ray/rays.h"
 #include "lib/shape/ray/exact_ray.h"
+#include "lib/shape/ray/triangle_screen.h"
 
 typedef enum probe_goal {
     FIND_NEAREST,
@@ -14,17 +15,15 @@ typedef enum probe_goal {
     FIND_ALL,
 } probe_goal;
 
-/* In world space. Each vector has zero in lane 3. */
+/* In world space. */
 typedef struct probe {
-    alignas(16) float start_point[4]; /* solids are tested from here... */
-    float unit[4];                    /* ...in this direction */
-    float origin[4];
-    float direction[4]; /* the caller's, but for a power of two: triangles are tested with this */
+    screen_ray ray;     /* solids are tested along its `unit`... */
+    float direction[3]; /* ...and triangles along the caller's own, but for a power of two */
     float length;       /* of `direction` */
-    probe_goal goal;
     float start;
     float reach; /* shrinks as hits are found; below `start` the search is over */
-    still_body ignored[2];
+    probe_goal goal;
+    alignas(16) still_body ignored[2];
     size_t query;
     union {
         still_hit *hit; /* the nearest so far: it is the caller's own, and always complete */
@@ -40,19 +39,20 @@ STILL_INLINE bool probe_is_over(const probe *p)
 
 STILL_INLINE exact_ray probe_exact_ray(const probe *p)
 {
-    return (exact_ray){{p->origin[0], p->origin[1], p->origin[2]},
+    return (exact_ray){{p->ray.origin[0], p->ray.origin[1], p->ray.origin[2]},
                        {p->direction[0], p->direction[1], p->direction[2]}};
 }
 
-STILL_INLINE lanes3 splat_three(const float v[3])
+/* Clears the last lane of each half, which loading three floats filled with their neighbour. */
+STILL_INLINE lanes only_xyz(lanes a)
 {
-    return lanes3_splat((still_vec3){v[0], v[1], v[2]});
+    return lanes_blend(0x88, lanes_zero(), a);
 }
 
 STILL_INLINE ray_pair probe_as_pair(const probe *p)
 {
-    return (ray_pair){lanes_twice(quad_load(p->origin)), lanes_twice(quad_load(p->direction)),
-                      lanes_splat(p->length)};
+    return (ray_pair){lanes_twice(quad_load(&p->ray)),
+                      only_xyz(lanes_twice(quad_load(p->direction))), lanes_splat(p->length)};
 }
 
 /* Probes are set up two at a time, one in each half of the lanes. With a `count` of 1, both halves
@@ -62,10 +62,25 @@ STILL_INLINE lanes load_pair(const void *first, size_t stride, int count)
     return lanes_join(quad_load(first), quad_load((const char *)first + (count - 1) * stride));
 }
 
-/* Clears the last lane of each half, which loading three floats filled with their neighbour. */
-STILL_INLINE lanes only_xyz(lanes a)
+/* A lone query was most likely written just now, and a load that spans two of the caller's stores
+ * would wait until the query before it has retired. So it is read float by float. */
+STILL_INLINE lanes load_vectors(const still_vec3 *first, size_t stride, int count)
 {
-    return lanes_blend(0x88, lanes_zero(), a);
+    if (count == 2)
+        return only_xyz(load_pair(first, stride, count));
+    return lanes_blend(
+        0x88, lanes_zero(),
+        lanes_blend(0x44, lanes_splat(first->z),
+                    lanes_blend(0x22, lanes_splat(first->y), lanes_splat(first->x))));
+}
+
+/* Each half gets min_distance, and then the reach. */
+STILL_INLINE lanes load_spans(const still_ray *rays, int count)
+{
+    if (count == 2)
+        return load_pair((const char *)rays + offsetof(still_ray, min_distance), sizeof *rays,
+                         count);
+    return lanes_blend(0x22, lanes_splat(rays->reach), lanes_splat(rays->min_distance));
 }
 
 /* In every lane of each half. */
@@ -93,19 +108,26 @@ STILL_INLINE lanes is_moderate(lanes squared_length)
                    lanes_splat(1 / LEAST_MODERATE_SQUARE));
 }
 
-/* `span` has each start in lane 2 of its half, and each reach in lane 3. */
+STILL_INLINE lanes directions_and_lengths(ray_pair pair)
+{
+    return lanes_blend(0x88, pair.length, pair.direction);
+}
+
+STILL_INLINE void screens_aim_in_world(void *const screens[2], int count, ray_pair pair)
+{
+    halves_store(screens, count, offsetof(screen_ray, origin), pair.origin);
+    halves_store(screens, count, offsetof(screen_ray, unit),
+                 lanes_div(directions_and_lengths(pair), pair.length));
+}
+
+/* `span` has each start in lane 0 of its half, and each reach in lane 1. */
 STILL_INLINE void probes_place(void *const probes[2], int count, probe_goal goal, ray_pair pair,
                                lanes span)
 {
-    lanes unit = lanes_div(pair.direction, pair.length);
-    lanes start = lanes_shuffle(span, span, 2, 2, 2, 2);
-    halves_store(probes, count, offsetof(probe, start_point),
-                 lanes_add(pair.origin, lanes_mul(unit, start)));
-    halves_store(probes, count, offsetof(probe, unit), unit);
-    halves_store(probes, count, offsetof(probe, origin), pair.origin);
-    halves_store(probes, count, offsetof(probe, direction), pair.direction);
-    lanes length_and_goal = lanes_blend(0x22, lanes_int_splat(goal), pair.length);
-    halves_store(probes, count, offsetof(probe, length), lanes_blend(0xcc, span, length_and_goal));
+    screens_aim_in_world(probes, count, pair);
+    halves_store(probes, count, offsetof(probe, direction), directions_and_lengths(pair));
+    halves_store(probes, count, offsetof(probe, start),
+                 lanes_blend(0x33, span, lanes_int_splat(goal)));
 }
 
 /* Sets up all of `count` probes but their query and answer. An invalid ray becomes one that finds
@@ -113,26 +135,23 @@ STILL_INLINE void probes_place(void *const probes[2], int count, probe_goal goal
 STILL_INLINE ray_pair probes_from_rays(void *const probes[2], int count, probe_goal goal,
                                        const still_ray *rays, still_status *status)
 {
-    /* The last two components of the direction, then min_distance and reach. */
-    const size_t tail = offsetof(still_ray, direction) + sizeof(float);
-    static const float least_tail[LANE_COUNT] = {-INFINITY, -INFINITY, 0, -INFINITY,
-                                                 -INFINITY, -INFINITY, 0, -INFINITY};
-    static const float greatest_tail[LANE_COUNT] = {
-        INFINITY, INFINITY, STILL_MAX_COORDINATE, INFINITY,
-        INFINITY, INFINITY, STILL_MAX_COORDINATE, INFINITY};
+    /* The limits of each span. */
+    static const float least[LANE_COUNT] = {0, -INFINITY, 0, 0, 0, -INFINITY};
+    static const float greatest[LANE_COUNT] = {STILL_MAX_COORDINATE, INFINITY, 0, 0,
+                                               STILL_MAX_COORDINATE, INFINITY};
 
-    lanes origin = only_xyz(load_pair(&rays->origin, sizeof *rays, count));
-    lanes direction = only_xyz(load_pair(&rays->direction, sizeof *rays, count));
-    lanes span = load_pair((const char *)rays + tail, sizeof *rays, count);
+    lanes origin = load_vectors(&rays->origin, sizeof *rays, count);
+    lanes direction = load_vectors(&rays->direction, sizeof *rays, count);
+    lanes span = lanes_blend(0x33, load_spans(rays, count), lanes_zero());
     lanes squared = lengths_squared(direction);
     lanes usual = lanes_and(lanes_and(within_limit(origin), is_moderate(squared)),
-                            between(lanes_load(least_tail), span, lanes_load(greatest_tail)));
+                            between(lanes_load(least), span, lanes_load(greatest)));
     if (STILL_UNLIKELY(lanes_bits(usual) != 0xff)) {
         still_ray tamed[2];
         still_rays_tame(rays, count, tamed, status);
-        origin = only_xyz(load_pair(&tamed->origin, sizeof *rays, count));
-        direction = only_xyz(load_pair(&tamed->direction, sizeof *rays, count));
-        span = load_pair((const char *)tamed + tail, sizeof *rays, count);
+        origin = load_vectors(&tamed->origin, sizeof *rays, count);
+        direction = load_vectors(&tamed->direction, sizeof *rays, count);
+        span = load_spans(tamed, count);
         squared = lengths_squared(direction);
     }
 
@@ -150,15 +169,15 @@ STILL_INLINE ray_pair probes_from_rays(void *const probes[2], int count, probe_g
 STILL_INLINE ray_pair probes_from_lines(void *const probes[2], int count, const still_line *lines,
                                         bool *visible, still_status *status)
 {
-    lanes from = only_xyz(load_pair(&lines->from, sizeof *lines, count));
-    lanes to = only_xyz(load_pair(&lines->to, sizeof *lines, count));
+    lanes from = load_vectors(&lines->from, sizeof *lines, count);
+    lanes to = load_vectors(&lines->to, sizeof *lines, count);
     lanes direction = lanes_sub(to, from);
     lanes squared = lengths_squared(direction);
     lanes scale = lanes_splat(1);
     for (int i = 0; i < count; i++) {
         probe *p = probes[i];
-        p->ignored[0] = lines[i].viewer;
-        p->ignored[1] = lines[i].target;
+        memcpy(p->ignored, (const char *)&lines[i] + offsetof(still_line, viewer),
+               sizeof p->ignored);
         p->answer.visible = &visible[i];
         visible[i] = true;
     }
@@ -166,8 +185,8 @@ STILL_INLINE ray_pair probes_from_lines(void *const probes[2], int count, const 
     if (STILL_UNLIKELY(lanes_bits(usual) != 0xff)) {
         tamed_line tamed[2];
         still_lines_tame(lines, count, tamed, visible, status);
-        from = only_xyz(load_pair(&tamed->from, sizeof *tamed, count));
-        to = only_xyz(load_pair(&tamed->to, sizeof *tamed, count));
+        from = load_vectors(&tamed->from, sizeof *tamed, count);
+        to = load_vectors(&tamed->to, sizeof *tamed, count);
         direction = load_pair(&tamed->direction, sizeof *tamed, count);
         scale = lanes_shuffle(direction, direction, 3, 3, 3, 3);
         direction = only_xyz(direction);
@@ -182,7 +201,7 @@ STILL_INLINE ray_pair probes_from_lines(void *const probes[2], int count, const 
     lanes untested = lanes_max(lanes_max(four_ulps, lanes_splat(FLT_MIN)),
                                lanes_mul(length, lanes_splat(1e-4f)));
     probes_place(probes, count, FIND_ANY, pair,
-                 lanes_blend(0x44, lanes_zero(), lanes_sub(length, untested)));
+                 lanes_blend(0x11, lanes_zero(), lanes_sub(length, untested)));
     return pair;
 }
 

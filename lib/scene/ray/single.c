@@ -1,103 +1,128 @@
 /* One ray or sight line through a whole scene. */
+#include "index/axis.h"
 #include "lib/scene/ray/bodies.h"
 
-STILL_INLINE void walk_bodies(tracer *t, probe *p, probe_goal goal, const scene_tier *tier,
-                              const box_ray *boxes)
+STILL_INLINE void walk_bodies(const search *s, probe *p, probe_goal goal, const scene_tier *tier,
+                              const slab_ray *boxes)
 {
+    const char *tree = tier->tree;
     uint64_t nodes = 0;
+    uint64_t shapes = 0;
     cursor c;
-    size_t depth = cursor_begin(&c, tier->root);
-    while (!probe_is_over(p)) {
-        tree_ref ref = cursor_next(&c, &depth, tier->tree, boxes, p, goal != FIND_ANY, &nodes);
+    size_t depth = cursor_begin(&c);
+    for (tree_ref ref = tier->root;; ref = cursor_pop(&c, &depth, p, goal != FIND_ANY)) {
+        ref = cursor_descend(&c, &depth, tree, ref, boxes, p, goal != FIND_ANY, &nodes);
         if (ref == TREE_END)
             break;
-        try_body(t, p, goal, tree_at(tier->tree, ref), tree_kind(ref));
+        shapes += try_body(s, p, goal, tree_at(tree, ref), tree_kind(ref));
+        if (goal != FIND_NEAREST && probe_is_over(p))
+            break;
     }
-    t->stats.nodes_visited += nodes;
+    search_count_work(s, nodes, shapes);
 }
 
 /* The walks are not inlined: a compiler that sees the ray being aimed keeps it in a few registers,
  * and then pays at every node to take it apart. */
-static STILL_NOINLINE void walk_tier(tracer *t, probe *p, probe_goal goal, const scene_tier *tier,
-                                     const box_ray *boxes)
-{
-    if (goal == FIND_ANY)
-        walk_bodies(t, p, FIND_ANY, tier, boxes);
-    else if (goal == FIND_NEAREST)
-        walk_bodies(t, p, FIND_NEAREST, tier, boxes);
-    else
-        walk_bodies(t, p, FIND_ALL, tier, boxes);
-}
+typedef void tier_walk(const search *s, probe *p, const scene_tier *tier, const slab_ray *boxes);
 
-STILL_INLINE void walk_scene(tracer *t, probe *p, probe_goal goal, ray_pair pair)
-{
-    const scene *in = t->search.scene;
-    box_ray boxes;
-    box_ray_aim(&boxes, pair);
-    for (const scene_tier *tier = in->tiers; tier < in->tiers + in->tier_count; tier++) {
-        if (tier->level && probe_sees(&t->search, p, tier->level)) {
-            shape_path path = path_to_body(tier->level);
-            path.is_aligned = true;
-            triangle_ray triangles;
-            triangle_ray_aim(&triangles, probe_as_pair(p));
-            STILL_ISA_NAME(still_walk_surface)(t, p, &path, &boxes, &triangles);
-        }
-        if (tier->root != TREE_END && !probe_is_over(p))
-            walk_tier(t, p, goal, tier, &boxes);
+#define DEFINE_WALKS(name, goal)                                                                   \
+    static STILL_NOINLINE void name##_in_level(const search *s, probe *p, const scene_tier *tier,  \
+                                               const slab_ray *boxes)                              \
+    {                                                                                              \
+        shape_path path = path_to(tier->level, true);                                              \
+        walk_surface(s, p, goal, &path, boxes, &p->ray, NULL);                                     \
+    }                                                                                              \
+    static STILL_NOINLINE void name##_in_bodies(const search *s, probe *p, const scene_tier *tier, \
+                                                const slab_ray *boxes)                             \
+    {                                                                                              \
+        walk_bodies(s, p, goal, tier, boxes);                                                      \
     }
-    t->stats.admitted++;
-    t->stats.axis_admitted += boxes.along_axis;
+DEFINE_WALKS(find_nearest, FIND_NEAREST)
+DEFINE_WALKS(find_any, FIND_ANY)
+DEFINE_WALKS(find_all, FIND_ALL)
+#undef DEFINE_WALKS
+
+STILL_INLINE void walk_scene(const search *s, probe *p, probe_goal goal, ray_pair pair)
+{
+    static tier_walk *const in_level[] = {find_nearest_in_level, find_any_in_level,
+                                          find_all_in_level};
+    static tier_walk *const in_bodies[] = {find_nearest_in_bodies, find_any_in_bodies,
+                                           find_all_in_bodies};
+    slab_ray boxes;
+    boxes_aim(&boxes, pair);
+    const scene_tier *tier = s->scene->tiers;
+    for (const scene_tier *end = tier + s->scene->tier_count; tier < end; tier++) {
+        if (tier->level && probe_sees(s, p, tier->level))
+            in_level[goal](s, p, tier, &boxes);
+        if (tier->root != TREE_END && (goal == FIND_NEAREST || !probe_is_over(p)))
+            in_bodies[goal](s, p, tier, &boxes);
+    }
 }
 
-static STILL_NOINLINE void scan_scene(tracer *t, probe *p)
+static void scan_scene(const search *s, probe *p)
 {
-    const scene *in = t->search.scene;
+    const scene *in = s->scene;
+    uint64_t shapes = 0;
     for (uint32_t i = 0; i < in->tier_count; i++) {
         const scene_tier *tier = &in->tiers[i];
         for (uint32_t k = 0; k < tier->record_count && !probe_is_over(p); k++) {
             const body_record *record = &tier->records[k];
             if (record->flags & BODY_ENABLED)
-                try_body(t, p, p->goal, record, placed_leaf_kind(&record->placed));
+                shapes += try_body(s, p, p->goal, record, placed_leaf_kind(&record->placed));
         }
     }
+    search_count_work(s, 0, shapes);
 }
 
 /* A box around the only solid would be one more test, and skip nothing but that solid's. */
-STILL_INLINE bool is_one_solid(const scene *in)
+STILL_INLINE bool is_scanned(const search *s)
 {
-    return in->tier_count == 1 && in->tiers->record_count == 1 &&
-           !in->tiers->records->placed.geometry;
+    const scene *in = s->scene;
+    return search_has_flag(s, STILL_LINEAR_SCAN) ||
+           (in->tier_count == 1 && in->tiers->record_count == 1 &&
+            !in->tiers->records->placed.geometry);
 }
 
-STILL_INLINE void trace_scene(tracer *t, probe *p, probe_goal goal, ray_pair pair)
+STILL_NOINLINE void STILL_ISA_NAME(still_trace_scene)(const search *s, probe *p)
 {
-    t->stats.queries++;
-    if (STILL_UNLIKELY(search_has_flag(&t->search, STILL_LINEAR_SCAN) ||
-                       is_one_solid(t->search.scene)))
-        scan_scene(t, p);
+    if (is_scanned(s))
+        scan_scene(s, p);
     else
-        walk_scene(t, p, goal, pair);
+        walk_scene(s, p, p->goal, probe_as_pair(p));
 }
 
-void STILL_ISA_NAME(still_trace_scene)(tracer *t, probe *p)
+static STILL_NOINLINE void count_and_trace(const search *s, probe *p)
 {
-    trace_scene(t, p, p->goal, probe_as_pair(p));
+    still_query_stats *stats = s->filter->stats;
+    if (stats) {
+        bool admitted = !is_scanned(s);
+        stats->queries++;
+        stats->admitted += admitted;
+        stats->axis_admitted += admitted && bearings_admitted(pair_bearings(probe_as_pair(p)));
+    }
+    STILL_ISA_NAME(still_trace_scene)(s, p);
+}
+
+STILL_INLINE void answer(const search *s, probe *p, probe_goal goal, ray_pair pair)
+{
+    if (STILL_UNLIKELY(s->filter->stats || is_scanned(s)))
+        count_and_trace(s, p);
+    else
+        walk_scene(s, p, goal, pair);
 }
 
 still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ray, size_t query,
                                             still_hit *hit)
 {
     probe p;
-    still_status status = STILL_OK;
-    ray_pair pair = probes_from_rays((void *const[2]){&p}, 1, FIND_NEAREST, ray, &status);
-    hit_clear(hit);
-    if (status != STILL_OK)
-        return status;
     p.query = query;
     p.answer.hit = hit;
-    tracer t = {.search = *s};
-    trace_scene(&t, &p, FIND_NEAREST, pair);
-    tracer_finish(&t);
+    still_status status = STILL_OK;
+    ray_pair pair = probes_from_rays((void *const[2]){&p}, 1, FIND_NEAREST, ray, &status);
+    hit_clear(p.answer.hit);
+    if (status != STILL_OK)
+        return status;
+    answer(s, &p, FIND_NEAREST, pair);
     return STILL_OK;
 }
 
@@ -105,14 +130,12 @@ still_status STILL_ISA_NAME(still_see_one)(const search *s, const still_line *li
                                            bool *visible)
 {
     probe p;
+    p.query = query;
     still_status status = STILL_OK;
     ray_pair pair = probes_from_lines((void *const[2]){&p}, 1, line, visible, &status);
-    p.query = query;
     if (status != STILL_OK)
         return status;
-    tracer t = {.search = *s};
-    trace_scene(&t, &p, FIND_ANY, pair);
-    tracer_finish(&t);
+    answer(s, &p, FIND_ANY, pair);
     return STILL_OK;
 }
 
@@ -127,9 +150,7 @@ still_status STILL_ISA_NAME(still_cast_all)(const search *s, const still_ray *ra
     hit_list list = {.hits = hits, .capacity = capacity};
     p.query = 0;
     p.answer.list = &list;
-    tracer t = {.search = *s};
-    STILL_ISA_NAME(still_trace_scene)(&t, &p);
-    tracer_finish(&t);
+    count_and_trace(s, &p);
     *written = list.count;
     return list.truncated ? STILL_TRUNCATED : STILL_OK;
 }

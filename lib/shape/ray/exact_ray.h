@@ -22,12 +22,12 @@ STILL_INLINE exact_ray exact_ray_into(const exact_ray *ray, const placed_shape *
                        direction_into(ray->direction, placed)};
 }
 
-/* Neither turned nor scaled. It compares bits, so a -0 only costs the caller's short cut. */
+/* Neither turned nor scaled. It compares bits, which needs no branch. */
 STILL_INLINE bool is_only_moved(const placed_shape *placed)
 {
     still_quat q = placed->rotation;
     uint32_t one = float_bits(1);
-    return (float_bits(q.x) | float_bits(q.y) | float_bits(q.z) |
+    return ((float_bits(q.x) | float_bits(q.y) | float_bits(q.z)) << 1 |
             (float_bits(placed->size.x) ^ one) | (float_bits(placed->size.y) ^ one) |
             (float_bits(placed->size.z) ^ one)) == 0;
 }

@@ -1,1 +1,1 @@
-sources += files('lathed.c', 'products.c')
+sources += files('lathed.c', 'triangle.c')

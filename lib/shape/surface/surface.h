@@ -20,8 +20,8 @@ STILL_ISA_DECLARE(expand_function, still_heightfield_expand);
 STILL_INLINE const triangle_leaf *surface_leaf(const still_geometry *surface, tree_ref ref,
                                                triangle_leaf *scratch)
 {
-    if (tree_kind(ref) == LEAF_TRIANGLES)
-        return (const triangle_leaf *)tree_at(surface->tree, ref);
+    if (STILL_LIKELY(tree_kind(ref) == LEAF_TRIANGLES))
+        return (const triangle_leaf *)(surface->tree + ref - LEAF_TRIANGLES);
     STILL_ISA_PICK(still_heightfield_expand)(surface, ref, scratch);
     return scratch;
 }

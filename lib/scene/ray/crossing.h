@@ -1,0 +1,125 @@
+/* From the triangles of a leaf to the caller's answer. Kernels only. */
+#ifndef LIB_SCENE_RAY_CROSSING_H
+#define LIB_SCENE_RAY_CROSSING_H
+
+#include "lib/scene/ray/report.h"
+#include "lib/shape/ray/triangle.h"
+
+/* An exact_crossing in floats. */
+typedef struct crossing {
+    alignas(16) float distance;
+    float u, v, slope;
+} crossing;
+
+/* Whether a crossing that a screen finds clear blocks a line, with no more asked. */
+STILL_INLINE bool any_triangle_blocks(const search *s)
+{
+    return !s->filter->accept && !search_has_flag(s, STILL_SKIP_BACK_FACES);
+}
+
+STILL_INLINE quad normal_in_world(quad normal, const shape_path *path)
+{
+    if (STILL_LIKELY(path->is_aligned))
+        return normal;
+    return quad_from_vec3(world_normal(vec3_widen(quad_to_vec3(normal)), path));
+}
+
+/* `normal` faces the ray, in world space. The probe must see the triangle's body. */
+STILL_INLINE void report_crossing(const search *s, probe *p, probe_goal goal,
+                                  const shape_path *path, uint32_t number, const crossing *at,
+                                  quad normal)
+{
+    bool back_face = !(float_bits(at->slope) & SIGN_BIT);
+    if (STILL_UNLIKELY(search_has_flag(s, STILL_SKIP_BACK_FACES)) && back_face)
+        return;
+    element found = {path->record,
+                     geometry_material(path->placed->geometry, number, path->material), path->part,
+                     number, true};
+    if (claim(s, p, goal, &found))
+        report(s, p, goal, &found,
+               (ray_contact){normal, at->distance, {at->u, at->v}, .back_face = back_face});
+}
+
+STILL_INLINE bool probe_spans(const probe *p, float distance)
+{
+    return distance >= p->start && distance <= p->reach;
+}
+
+STILL_INLINE crossing crossing_narrow(const exact_crossing *exact)
+{
+    return (crossing){(float)exact->distance, (float)exact->u, (float)exact->v,
+                      (float)exact->slope};
+}
+
+STILL_INLINE quad facing_normal(const exact_crossing *exact)
+{
+    quad turn = quad_and_not(quad_int_splat(SIGN_BIT), quad_splat((float)exact->slope));
+    return quad_xor(quad_from_vec3(dvec3_narrow(exact->front)), turn);
+}
+
+/* Tests the triangles whose bits are set, however the ray passes them. `local` is the ray in their
+ * frame. */
+typedef void try_triangles_function(const search *s, probe *p, const shape_path *path,
+                                    const exact_ray *local, const triangle_leaf *leaf,
+                                    uint32_t triangles);
+STILL_ISA_DECLARE(try_triangles_function, still_try_triangles);
+
+/* `local` is NULL in a level, whose frame is the world. */
+STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const shape_path *path,
+                           const screen_ray *screen, const exact_ray *local,
+                           const triangle_leaf *leaf)
+{
+    screened found = screen_leaf(screen, p->reach, leaf);
+    if (STILL_UNLIKELY(found.unsure ||
+                       (goal == FIND_ANY && !any_triangle_blocks(s) && found.clear))) {
+        shape_path copy = *path; /* so that the walk's own can stay in registers */
+        STILL_ISA_NAME(still_try_triangles)(s, p, &copy, local, leaf, found.clear | found.unsure);
+        return;
+    }
+    if (goal == FIND_ANY && found.clear)
+        probe_block(p);
+    for (; goal != FIND_ANY && found.clear; found.clear &= found.clear - 1) {
+        uint32_t lane = lowest_bit(found.clear);
+        exact_crossing exact =
+            cross_plane(leaf_triangle(leaf, lane), local ? *local : probe_exact_ray(p), p->length);
+        crossing at = crossing_narrow(&exact);
+        if (STILL_LIKELY(probe_spans(p, at.distance)))
+            report_crossing(s, p, goal, path, leaf->number[lane], &at,
+                            normal_in_world(facing_normal(&exact), path));
+    }
+}
+
+/* The crossings of eight rays. A loop that fills this in handles doubles alone: with floats among
+ * them it would be vectorised twice as wide as the registers allow. */
+typedef struct eight_crossings {
+    alignas(32) double distance[LANE_COUNT];
+    double u[LANE_COUNT], v[LANE_COUNT], slope[LANE_COUNT], front[3][LANE_COUNT];
+} eight_crossings;
+
+STILL_INLINE void crossing_store(eight_crossings *to, size_t lane, exact_crossing exact)
+{
+    to->distance[lane] = exact.distance;
+    to->u[lane] = exact.u;
+    to->v[lane] = exact.v;
+    to->slope[lane] = exact.slope;
+    to->front[0][lane] = exact.front.x;
+    to->front[1][lane] = exact.front.y;
+    to->front[2][lane] = exact.front.z;
+}
+
+/* Eight crossings and their facing normals, as report_crossing takes them. */
+typedef struct crossing_rows {
+    crossing at[LANE_COUNT];
+    float normals[LANE_COUNT][4];
+} crossing_rows;
+
+/* `fields` are those of a crossing. */
+STILL_INLINE void crossing_rows_store(crossing_rows *to, const lanes fields[4], lanes3 front)
+{
+    lanes turn = lanes_and_not(lanes_int_splat(SIGN_BIT), fields[3]);
+    store_rows(to->at, fields);
+    store_rows(to->normals, (const lanes[4]){lanes_xor(front.x, turn), lanes_xor(front.y, turn),
+                                             lanes_xor(front.z, turn), turn});
+}
+
+#endif
