@@ -96,18 +96,23 @@ STILL_INLINE lanes farthest(const wrap *w, lanes3 direction)
 }
 
 /* Tilts supporting planes towards `side`, about the lines where they meet the planes through the
- * centre that have that normal, and gives the first point that each one touches. */
-STILL_INLINE lanes tilt(const wrap *w, lanes3 normal, lanes offset, lanes3 side)
+ * centre that have that normal, and gives the first point that each one touches. `opposite`, unless
+ * it is NULL, gets those that they touch when tilted the other way. */
+STILL_INLINE lanes tilt(const wrap *w, lanes3 normal, lanes offset, lanes3 side, lanes *opposite)
 {
     /* The points on the hinge would score 0 / 0. */
     lanes least_depth =
         lanes_add(lanes_mul(lanes_abs(offset), lanes_splat(0x1p-14f)), lanes_splat(FLT_MIN));
-    lanes best = lanes_zero();
+    lanes best = lanes_zero(), worst = lanes_zero();
     for (uint32_t i = 0; i < w->point_count; i++) {
         const float *point = w->points[i];
         lanes depth = lanes_int_max(lanes_sub(offset, along(normal, point)), least_depth);
-        best = lanes_int_max(best, numbered(lanes_div(along(side, point), depth), point));
+        lanes score = numbered(lanes_div(along(side, point), depth), point);
+        best = lanes_int_max(best, score);
+        worst = lanes_min(score, worst);
     }
+    if (opposite)
+        *opposite = lanes_and(worst, lanes_int_splat(INDEX_MASK));
     return lanes_and(best, lanes_int_splat(INDEX_MASK));
 }
 
@@ -134,7 +139,7 @@ STILL_INLINE void add_faces(wrap *w, lanes a, lanes b, lanes c)
     w->open_count += append(&w->open[w->open_count], triples_of(a, c, b), known ^ 0xff);
 }
 
-/* Finds a face in each octant, by way of a corner and then an edge. */
+/* Finds two faces in each octant, by way of a corner and then an edge. */
 STILL_INLINE void seed(wrap *w)
 {
     /* Off the diagonals, on which regular solids have their corners. */
@@ -147,15 +152,15 @@ STILL_INLINE void seed(wrap *w)
     lanes offset = lanes3_dot(normal, a.at);
 
     lanes3 side = lanes3_cross(a.at, normal);
-    picked b = pick_numbers(w, tilt(w, normal, offset, side));
+    picked b = pick_numbers(w, tilt(w, normal, offset, side, NULL));
     lanes rise = lanes_div(lanes_sub(offset, lanes3_dot(normal, b.at)),
                            lanes_max(lanes3_dot(side, b.at), lanes_splat(0x1p-60f)));
     normal = lanes3_add_scaled(normal, side, rise);
 
-    lanes c = tilt(w, normal, offset, lanes3_cross(a.at, b.at));
-    lanes_store(w->open, triples_of(b.number, a.number, c));
-    w->open_count = LANE_COUNT;
-    add_faces(w, a.number, b.number, c);
+    lanes right, left = tilt(w, normal, offset, lanes3_cross(a.at, b.at), &right);
+    w->open_count = 0;
+    add_faces(w, a.number, b.number, left);
+    add_faces(w, b.number, a.number, right);
 }
 
 /* Drops the open edges that have found their faces. Those before `first` are known to have. */
@@ -211,7 +216,7 @@ STILL_INLINE void wrap_open_edges(wrap *w)
     for (size_t i = 0; i < groups; i++)
         edges[i] = hinges_of(w, &w->open[i * LANE_COUNT]);
     for (size_t i = 0; i < groups; i++)
-        found[i] = tilt(w, edges[i].normal, edges[i].offset, edges[i].side);
+        found[i] = tilt(w, edges[i].normal, edges[i].offset, edges[i].side, NULL);
     for (size_t i = 0; i < groups; i++)
         add_faces(w, edges[i].a, edges[i].b, found[i]);
     drop_closed(w, taken);
