@@ -36,29 +36,6 @@ STILL_INLINE still_vec3 disc_half(frame f, float radius)
     return vec3_scale((still_vec3){sqrtf(squared.x), sqrtf(squared.y), sqrtf(squared.z)}, radius);
 }
 
-/* One axis at a time, in a form that compilers vectorise. */
-static void hull_extent(const hull_geometry *hull, still_vec3 row, float *least, float *greatest)
-{
-    float low[TREE_WIDTH], high[TREE_WIDTH];
-    for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
-        low[lane] = INFINITY;
-        high[lane] = -INFINITY;
-    }
-    for (uint32_t block = 0; block < hull_block_count(hull->vertex_count); block++) {
-        for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
-            float along = vec3_dot(row, block_vector(hull->vertices[block].position, lane));
-            low[lane] = float_min(low[lane], along);
-            high[lane] = float_max(high[lane], along);
-        }
-    }
-    *least = low[0];
-    *greatest = high[0];
-    for (uint32_t lane = 1; lane < TREE_WIDTH; lane++) {
-        *least = float_min(*least, low[lane]);
-        *greatest = float_max(*greatest, high[lane]);
-    }
-}
-
 static still_bounds geometry_box(const placed_shape *placed)
 {
     frame f = frame_of(placed->rotation, placed->size);
@@ -72,11 +49,8 @@ static still_bounds geometry_box(const placed_shape *placed)
     if (placed->kind != STILL_SHAPE_HULL)
         return turned_box(f, bounds_centre(box), bounds_half(box));
 
-    const hull_geometry *hull = as_hull(placed->geometry);
-    hull_extent(hull, (still_vec3){f.x.x, f.y.x, f.z.x}, &box.min.x, &box.max.x);
-    hull_extent(hull, (still_vec3){f.x.y, f.y.y, f.z.y}, &box.min.y, &box.max.y);
-    hull_extent(hull, (still_vec3){f.x.z, f.y.z, f.z.z}, &box.min.z, &box.max.z);
-    return box;
+    const still_vec3 rows[3] = {{f.x.x, f.y.x, f.z.x}, {f.x.y, f.y.y, f.z.y}, {f.x.z, f.y.z, f.z.z}};
+    return STILL_ISA_PICK(still_hull_bounds)(as_hull(placed->geometry), rows);
 }
 
 static still_bounds primitive_box(const placed_shape *placed)

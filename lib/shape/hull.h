@@ -2,6 +2,7 @@
 #ifndef LIB_SHAPE_HULL_H
 #define LIB_SHAPE_HULL_H
 
+#include "index/base/isa.h"
 #include "lib/shape/geometry.h"
 
 /* In both kinds of block, spare lanes repeat an earlier entry. */
@@ -60,5 +61,9 @@ STILL_INLINE still_vec3 hull_normal(const hull_geometry *hull, uint32_t face)
 {
     return block_vector(hull->planes[face / TREE_WIDTH].normal, face % TREE_WIDTH);
 }
+
+/* The box of the vertices under the matrix with these rows. */
+typedef still_bounds hull_bounds_function(const hull_geometry *hull, const still_vec3 rows[3]);
+STILL_ISA_DECLARE(hull_bounds_function, still_hull_bounds);
 
 #endif
