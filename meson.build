@@ -48,6 +48,8 @@ add_project_arguments(exact_args, language: 'c')
 library_args += '-DSTILL_BUILDING'
 # gcc pairs up the fields of our vectors, and then stalls on reading back what it stored.
 library_args += cc.get_supported_arguments('-fno-tree-slp-vectorize')
+# On x86 it also clears a struct with a string instruction, which is slower to start than a call.
+library_args += cc.get_supported_arguments('-mstringop-strategy=libcall')
 
 isa_flags = {'scalar': []}
 if is_x86
