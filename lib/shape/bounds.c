@@ -49,7 +49,8 @@ static still_bounds geometry_box(const placed_shape *placed)
     if (placed->kind != STILL_SHAPE_HULL)
         return turned_box(f, bounds_centre(box), bounds_half(box));
 
-    const still_vec3 rows[3] = {{f.x.x, f.y.x, f.z.x}, {f.x.y, f.y.y, f.z.y}, {f.x.z, f.y.z, f.z.z}};
+    const still_vec3 rows[3] = {
+        {f.x.x, f.y.x, f.z.x}, {f.x.y, f.y.y, f.z.y}, {f.x.z, f.y.z, f.z.z}};
     return STILL_ISA_PICK(still_hull_bounds)(as_hull(placed->geometry), rows);
 }
 
