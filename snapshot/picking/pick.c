@@ -155,8 +155,8 @@ static void describe_winner(picker *self, still_hit *hit)
         .flags = STILL_INCLUDE_SENSORS, .accept = is_winner, .context = &best->element};
     volume_request request = {.search = &(search){self->search->scene, &only, 0}};
     float reach = 2 * (gap + still_placed_pad(&best->element.record->placed));
-    STILL_ISA_PICK(still_search_nearest)
-    (&request, vec3_add_scaled(point, ray.direction, -gap), reach, hit);
+    still_vec3 before = vec3_add_scaled(point, ray.direction, -gap);
+    STILL_ISA_PICK(still_search_nearest)(&request, &before, reach, hit);
     hit->distance = hit->found ? distance : 0;
     hit->started_inside = false;
 }

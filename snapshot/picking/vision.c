@@ -187,7 +187,7 @@ static still_hit nearest_point(const lone_body *lone, still_vec3 from)
 {
     still_hit hit;
     STILL_ISA_PICK(still_search_nearest)
-    (&(volume_request){.search = &lone->relay.search}, from, INFINITY, &hit);
+    (&(volume_request){.search = &lone->relay.search}, &from, INFINITY, &hit);
     return hit;
 }
 

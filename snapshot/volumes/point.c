@@ -14,10 +14,11 @@ still_status still_point_explain(still_vec3 point, float reach, const still_filt
     return status != STILL_OK ? status : vicinity_check(point, reach, error);
 }
 
-STILL_INLINE still_status measure(const search *s, still_vec3 point, float reach, still_body ignore,
-                                  size_t index, point_function *find, still_hit *hit)
+STILL_INLINE still_status measure(const search *s, const still_vec3 *point, float reach,
+                                  still_body ignore, size_t index, point_function *find,
+                                  still_hit *hit)
 {
-    still_status status = vicinity_check(point, reach, NULL);
+    still_status status = vicinity_check(*point, reach, NULL);
     if (status != STILL_OK) {
         hit_clear(hit);
         return status;
@@ -27,7 +28,7 @@ STILL_INLINE still_status measure(const search *s, still_vec3 point, float reach
     return STILL_OK;
 }
 
-STILL_INLINE still_status measure_single(const still_snapshot *snapshot, still_vec3 point,
+STILL_INLINE still_status measure_single(const still_snapshot *snapshot, const still_vec3 *point,
                                          float reach, const still_filter *filter,
                                          point_function *find, still_hit *hit)
 {
@@ -40,14 +41,15 @@ STILL_INLINE still_status measure_single(const still_snapshot *snapshot, still_v
 still_status still_nearest(const still_snapshot *snapshot, still_vec3 point, float reach,
                            const still_filter *filter, still_hit *hit)
 {
-    return measure_single(snapshot, point, reach, filter, STILL_ISA_PICK(still_search_nearest),
+    return measure_single(snapshot, &point, reach, filter, STILL_ISA_PICK(still_search_nearest),
                           hit);
 }
 
 still_status still_signed_distance(const still_snapshot *snapshot, still_vec3 point, float reach,
                                    const still_filter *filter, still_hit *hit)
 {
-    return measure_single(snapshot, point, reach, filter, STILL_ISA_PICK(still_search_signed), hit);
+    return measure_single(snapshot, &point, reach, filter, STILL_ISA_PICK(still_search_signed),
+                          hit);
 }
 
 typedef struct nearest_batch {
@@ -59,7 +61,7 @@ static still_status nearest_element(const search *s, const void *data, size_t i)
 {
     const nearest_batch *batch = data;
     if (s)
-        return measure(s, batch->points[i].point, batch->points[i].reach, batch->points[i].ignore,
+        return measure(s, &batch->points[i].point, batch->points[i].reach, batch->points[i].ignore,
                        i - s->first_index, STILL_ISA_PICK(still_search_nearest), &batch->hits[i]);
     hit_clear(&batch->hits[i]);
     return STILL_INVALID_ARGUMENT;

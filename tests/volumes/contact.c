@@ -213,6 +213,52 @@ static void parallel_capsules_meet_side_on_and_end_on(void **state)
     }
 }
 
+typedef struct box_answers {
+    still_hit depth, cast;
+} box_answers;
+
+static box_answers ask_on_layer(const still_snapshot *snapshot, const still_sweep *sweep,
+                                uint32_t layer)
+{
+    box_answers got = {0};
+    still_filter filter = {.layers = layer};
+    size_t count;
+    assert_ok(
+        still_penetration(snapshot, sweep->shape, sweep->pose, &filter, &got.depth, 1, &count));
+    assert_ok(still_shapecast(snapshot, sweep, &filter, &got.cast));
+    return got;
+}
+
+/* A box has closed forms, and the same box as a hull goes through GJK and EPA. The lattice puts the
+ * capsule's axis in the planes of faces, along edges and through corners. */
+static void capsule_in_line_with_a_box_meets_it_as_it_meets_its_hull(void **state)
+{
+    court *c = *state;
+    still_body_desc desc = still_body_desc_default();
+    for (desc.layers = 1; desc.layers <= 2; desc.layers++) {
+        desc.shape = desc.layers == 1 ? still_box(V(1, 0.5f, 2)) : court_box_hull(c, V(1, 0.5f, 2));
+        court_add_desc(c, desc);
+    }
+    const still_snapshot *snapshot = court_snapshot(c);
+    static const still_quat turns[] = {
+        {0, 0, 0, 1}, {0.5f, 0.5f, 0.5f, 0.5f}, {0, 0, 0.38268343f, 0.9238795f}, {1e-7f, 0, 0, 1}};
+    static const still_vec3 directions[] = {{-1, 0, 0}, {0, -1, 0}, {-1, 0, -1}, {-2, -1, -4}};
+    for (int i = 0; i < 6 * 6 * 7 * 16; i++) {
+        int column = i % 6, row = i / 6 % 6, layer = i / 36 % 7, variant = i / 252;
+        still_pose pose = {vec3_scale(V((float)column, (float)row, (float)layer), 0.5f),
+                           turns[variant % 4]};
+        still_sweep sweep = {still_capsule(0.3f, 1), pose, directions[variant / 4], 9, {0, 0}};
+        box_answers box = ask_on_layer(snapshot, &sweep, 1),
+                    hull = ask_on_layer(snapshot, &sweep, 2);
+        assert_int_equal(box.depth.found, hull.depth.found);
+        assert_near(box.depth.distance, hull.depth.distance, 4e-6);
+        assert_int_equal(box.cast.found, hull.cast.found);
+        assert_near(box.cast.distance, hull.cast.distance, 4e-6);
+        if (box.cast.distance > 0)
+            assert_vec3_near(box.cast.normal, hull.cast.normal, 2e-3);
+    }
+}
+
 static void shapes_slide_over_the_seams_of_a_floor_and_stop_at_a_wall(void **state)
 {
     court *c = *state;
@@ -329,6 +375,7 @@ int main(void)
         court_test(concentric_shapes_get_a_depth_and_a_unit_normal),
         court_test(shapes_of_no_size_still_touch),
         court_test(parallel_capsules_meet_side_on_and_end_on),
+        court_test(capsule_in_line_with_a_box_meets_it_as_it_meets_its_hull),
         court_test(shapes_slide_over_the_seams_of_a_floor_and_stop_at_a_wall),
         court_test(long_sweeps_never_pass_through_a_thin_plate),
         court_test(sweep_straight_at_a_corner_gets_its_exact_distance),

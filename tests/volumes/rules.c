@@ -1,5 +1,6 @@
 /* Filters, ties, limits on results, and bad input. */
 #include "tests/support/executor.h"
+#include "tests/support/random.h"
 #include "tests/volumes/court.h"
 
 static void filter_chooses_by_layer_list_and_sensor(void **state)
@@ -31,6 +32,12 @@ static void filter_chooses_by_layer_list_and_sensor(void **state)
         assert_ok(still_nearest(c->snapshot, V(0, 0, 0), 9, filter, &hit));
         assert_hit(hit, rows[i].first, rows[i].first + 1, 1e-6);
         assert_ok(still_snapshot_check_owner(c->snapshot, hit.owner));
+        size_t count;
+        assert_ok(still_nearest_k(c->snapshot, V(0, 0, 0), 9, filter, &hit, 1, &count));
+        assert_hit(hit, rows[i].first, rows[i].first + 1, 1e-6);
+        still_match matches[2];
+        assert_ok(still_contains(c->snapshot, V(2.5f, 0, 0), filter, matches, 2, &count));
+        assert_int_equal(count, count_bits(rows[i].seen & 3));
     }
     still_hit hit;
     still_sweep sweep = {still_sphere(0.5f), POSE_IDENTITY, {1, 0, 0}, 9, bodies[1]};
@@ -99,6 +106,37 @@ static void ties_go_to_a_surface_then_the_lower_slot_and_triangle(void **state)
     }
     /* Six triangles share the sample (2, 2); the first is in the cell (1, 1). */
     assert_int_equal(court_nearest(c, V(2, 3, 2), 3, 0).triangle, 10);
+}
+
+static bool note_lowest_triangle(void *lowest, const still_candidate *candidate)
+{
+    if (candidate->triangle < *(uint32_t *)lowest)
+        *(uint32_t *)lowest = candidate->triangle;
+    return false;
+}
+
+/* The inner compound's parts share one number, and its solid is met before its surface. */
+static void sweep_that_starts_in_many_triangles_gives_the_lowest(void **state)
+{
+    court *c = *state;
+    still_part inner[] = {{still_box(V(30, 1, 30)), AT(0, 0.5f, 0)},
+                          {court_ground(c, 24), AT(0, 0, 0)}};
+    court_add(c, court_compound(c, &(still_part){court_compound(c, inner, 2), AT(0, 0, 0)}, 1),
+              POSE_IDENTITY);
+    rng r = {3};
+    for (int i = 0; i < 60; i++) {
+        still_shape shape = i % 2 ? still_sphere(3) : still_capsule(1, 3);
+        still_pose pose = {{random_between(&r, 0, 24), 0.7f, random_between(&r, 0, 24)},
+                           random_rotation(&r)};
+        uint32_t lowest = STILL_NO_INDEX;
+        still_filter noting = {
+            .flags = STILL_LINEAR_SCAN, .accept = note_lowest_triangle, .context = &lowest};
+        assert_int_equal(court_overlap(c, shape, pose, &noting), 0);
+        assert_int_not_equal(lowest, STILL_NO_INDEX);
+        still_hit hit = court_sweep(c, shape, pose, random_direction(&r), 5, 0);
+        assert_hit(hit, 0, 0, 0);
+        assert_int_equal(hit.triangle, lowest);
+    }
 }
 
 static void back_faces_and_insides_can_be_skipped(void **state)
@@ -330,6 +368,7 @@ int main(void)
         court_test(filter_chooses_by_layer_list_and_sensor),
         court_test(callback_sees_the_part_material_and_query),
         court_test(ties_go_to_a_surface_then_the_lower_slot_and_triangle),
+        court_test(sweep_that_starts_in_many_triangles_gives_the_lowest),
         court_test(back_faces_and_insides_can_be_skipped),
         court_test(long_lists_keep_the_lowest_slots_and_the_nearest_hits),
         court_test(index_tests_few_shapes_and_the_scan_all),

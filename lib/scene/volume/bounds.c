@@ -70,13 +70,18 @@ STILL_INLINE void settle(bounds_overlap *self, const body_record *record, bool i
         matches_add(&self->matches, record);
 }
 
-static void settle_eight(bounds_overlap *self, const void *const records[LANE_COUNT], uint32_t used)
+STILL_INLINE void settle_gathered(bounds_overlap *self, const gathered *g)
 {
-    uint32_t sure = used & screen_bounds(self->box, records);
-    for (uint32_t bits = sure; bits; bits &= bits - 1)
-        settle(self, records[lowest_bit(bits)], true);
-    for (uint32_t bits = used & ~sure; bits; bits &= bits - 1)
-        settle(self, records[lowest_bit(bits)], false);
+    uint32_t sure = 0;
+    for (uint32_t i = 0; i < g->count; i += LANE_COUNT) {
+        const void *records[LANE_COUNT];
+        gathered_records(g, i, records);
+        sure |= screen_bounds(self->box, records) << i;
+    }
+    for (uint32_t bits = gathered_bits(g) & sure; bits; bits &= bits - 1)
+        settle(self, gathered_record(g, lowest_bit(bits)), true);
+    for (uint32_t bits = gathered_bits(g) & ~sure; bits; bits &= bits - 1)
+        settle(self, gathered_record(g, lowest_bit(bits)), false);
 }
 
 static void search_tier(bounds_overlap *self, const scene_tier *tier, uint64_t *nodes_visited)
@@ -88,10 +93,9 @@ static void search_tier(bounds_overlap *self, const scene_tier *tier, uint64_t *
     }
     gathered g;
     gather_begin(&g, tier);
-    const void *records[LANE_COUNT];
-    while (gather_more(&g, gather_box(self->box), 0, false, nodes_visited))
-        for (uint32_t i = 0; i < g.counts[GATHER_OTHERS]; i += LANE_COUNT)
-            settle_eight(self, records, gathered_records(&g, GATHER_OTHERS, i, records));
+    gather_space space = space_of_box(&self->box);
+    while (gather_more(&g, &space, nodes_visited))
+        settle_gathered(self, &g);
     if (tier->level)
         settle(self, tier->level, false);
 }

@@ -126,11 +126,11 @@ void STILL_ISA_NAME(still_search_sweep)(const volume_request *request, const con
     find_first(request, shape, direction, true, reach, hit);
 }
 
-void STILL_ISA_NAME(still_search_nearest)(const volume_request *request, still_vec3 point,
+void STILL_ISA_NAME(still_search_nearest)(const volume_request *request, const still_vec3 *point,
                                           float reach, still_hit *hit)
 {
     convex shape;
-    convex_from_point(&shape, vec3_widen(point));
+    convex_from_point(&shape, vec3_widen(*point));
     find_first(request, &shape, NULL, false, reach, hit);
 }
 

@@ -34,8 +34,12 @@ STILL_INLINE void region_of_site(region *r, const probe *p, const site *where, f
     }
     r->stretch = where->stretch;
     r->view = NULL;
-    region_aim(r, p, dvec3_narrow(centre), dvec3_narrow(half),
-               dvec3_narrow(dvec3_scale(rounding, p->screen.radius)), dvec3_narrow(direction));
+    if (p->sweeping)
+        region_aim(r, dvec3_narrow(centre),
+                   dvec3_narrow(dvec3_add_scaled(half, rounding, p->screen.radius)),
+                   dvec3_narrow(direction));
+    else
+        r->box = bounds_around(dvec3_narrow(centre), dvec3_narrow(half));
 }
 
 /* A walk needs room for its worst case, which only absurd nesting leaves it without. */

@@ -1,16 +1,13 @@
-/* Collects the bodies near a probe in no order, sorted by kind, so that they can be screened eight
- * at a time. The node step has no branch, and nodes are taken in the order that they were found, so
- * that several are in flight at once. Kernels only. */
+/* Collects the bodies near a probe in no order, so that they can be screened eight at a time. The
+ * node step has no branch, and nodes are taken in the order that they were found, so that several
+ * are in flight at once. Kernels only. */
 #ifndef LIB_SCENE_VOLUME_GATHER_H
 #define LIB_SCENE_VOLUME_GATHER_H
 
 #include "lib/scene/volume/probe.h"
 
 enum {
-    GATHER_SCREENED, /* spheres, boxes, capsules and hulls */
-    GATHER_OTHERS,
-    GATHER_KINDS,
-    /* Leaves, at which a walk hands over what it has. A list then has at most one for each bit. */
+    /* Leaves, at which a walk hands over what it has. There is then a bit in a word for each. */
     GATHER_BATCH = 32 - TREE_WIDTH,
     /* Past so many nodes a walk turns to the newest first, which bounds its memory. */
     GATHER_QUEUE = 64,
@@ -18,11 +15,18 @@ enum {
 
 typedef struct gathered {
     const char *tree;
-    uint32_t counts[GATHER_KINDS];
-    tree_ref leaves[GATHER_KINDS][GATHER_BATCH + 2 * TREE_WIDTH];
+    uint32_t count;
+    tree_ref leaves[GATHER_BATCH + 2 * TREE_WIDTH];
     uint32_t head, tail;
     tree_ref nodes[GATHER_QUEUE + TREE_STACK_SIZE];
 } gathered;
+
+/* Where to look: in a box, or within the root of `cutoff` of the point `box.min`. */
+typedef struct gather_space {
+    still_bounds box;
+    bool is_ball;
+    float cutoff;
+} gather_space;
 
 STILL_INLINE void gather_begin(gathered *g, const scene_tier *tier)
 {
@@ -32,87 +36,116 @@ STILL_INLINE void gather_begin(gathered *g, const scene_tier *tier)
     g->nodes[0] = tier->root;
 }
 
-/* An unused lane of a node is infinitely far only from a finite box. */
-STILL_INLINE still_bounds gather_box(still_bounds box)
+STILL_INLINE lanes refs_of_kind(lanes refs, uint32_t kind)
 {
-    return (still_bounds){vec3_max(box.min, (still_vec3){-FLT_MAX, -FLT_MAX, -FLT_MAX}),
-                          vec3_min(box.max, (still_vec3){FLT_MAX, FLT_MAX, FLT_MAX})};
+    return lanes_int_equal(lanes_and(refs, lanes_int_splat(TREE_KIND_MASK)), lanes_int_splat(kind));
 }
 
-STILL_INLINE lanes children_of_kind(const tree_node *node, uint32_t kind)
+/* The first child in `chosen`, or else the start of the tree, which is harmless to fetch. */
+STILL_INLINE tree_ref first_chosen(const tree_node *node, uint32_t chosen)
 {
-    lanes kinds = lanes_and(lanes_load(node->child), lanes_int_splat(TREE_KIND_MASK));
-    return lanes_int_equal(kinds, lanes_int_splat(kind));
+    return node->child[lowest_bit(chosen | 1u << (TREE_WIDTH - 1))] & (0 - (uint32_t)(chosen != 0));
 }
 
-/* Queues some children that are nodes. The next steps often wait for the first two, which arrive
+/* Queues some children that are nodes. The next steps often wait for the first few, which arrive
  * sooner alone than with the rest. */
-STILL_INLINE uint32_t queue_nodes(tree_ref *queue, const tree_node *node, uint32_t chosen)
+STILL_INLINE uint32_t queue_nodes(tree_ref *queue, const char *tree, const tree_node *node,
+                                  uint32_t chosen)
 {
     uint32_t count = push_unordered(queue, node, chosen);
-    queue[0] = node->child[lowest_bit(chosen | 1u << (TREE_WIDTH - 1))];
-    queue[1] = node->child[lowest_bit((chosen & (chosen - 1)) | 1u << (TREE_WIDTH - 1))];
+    for (int i = 0; i < 3; i++, chosen &= chosen - 1) {
+        queue[i] = first_chosen(node, chosen);
+        prefetch_child(tree, queue[i]);
+    }
     return count;
 }
 
-/* Fills a list up to a whole number of lanes, and fetches what its first screen will not. */
-STILL_INLINE void ready_list(const char *tree, tree_ref *list, uint32_t count)
+STILL_INLINE uint32_t list_leaves(tree_ref *list, const char *tree, const tree_node *node,
+                                  uint32_t chosen)
 {
-    if (count == 0)
-        return;
-    lanes_store(list + count, lanes_int_splat(list[0]));
-    if (count > LANE_COUNT)
-        for (int i = 0; i < 2 * LANE_COUNT; i++)
-            prefetch_record(tree_at(tree, list[i]));
+    prefetch_record(tree_at(tree, first_chosen(node, chosen)));
+    prefetch_record(tree_at(tree, first_chosen(node, chosen & (chosen - 1))));
+    return push_unordered(list, node, chosen);
 }
 
-/* Refills the lists with leaves whose squared distance from `box` is at most `cutoff`. False once
- * the tree has no more. Unless it `sorts`, all count as GATHER_OTHERS. */
-STILL_INLINE bool gather_more(gathered *g, still_bounds box, float cutoff, bool sorts,
-                              uint64_t *nodes_visited)
+/* Fills the list up to a whole number of lanes, and fetches what its first screen will not. */
+STILL_INLINE void ready_leaves(gathered *g)
 {
-    lanes3 low = lanes3_splat(box.min), high = lanes3_splat(box.max);
+    lanes_store(g->leaves + g->count, lanes_int_splat(g->leaves[0]));
+    if (g->count > LANE_COUNT)
+        for (int i = 0; i < 2 * LANE_COUNT; i++)
+            prefetch_record(tree_at(g->tree, g->leaves[i]));
+}
+
+/* Refills the list of leaves. False once the tree has no more. `is_ball` repeats the space's own,
+ * as a constant. */
+STILL_INLINE bool gather_in(gathered *g, const gather_space *space, bool is_ball,
+                            uint64_t *nodes_visited)
+{
+    lanes3 low = lanes3_splat(space->box.min), high = lanes3_splat(space->box.max);
+    float cutoff = space->cutoff;
     const char *tree = g->tree;
-    uint32_t head = g->head, tail = g->tail, screened = 0, others = 0, visited = 0;
-    while (head < tail && screened + others < GATHER_BATCH) {
+    uint32_t head = g->head, tail = g->tail, count = 0, visited = 0;
+    while (head < tail && count < GATHER_BATCH) {
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it misses the vector stores */
         tree_ref ref = STILL_LIKELY(tail < GATHER_QUEUE) ? g->nodes[head++] : g->nodes[--tail];
         const tree_node *node = (const tree_node *)(tree + ref);
-        lanes gaps, is_node = children_of_kind(node, TREE_NODE);
-        lanes touched =
-            cutoff > 0 ? gap_test(node, low, high, cutoff, &gaps) : box_test(node, low, high);
-        tail += queue_nodes(g->nodes + tail, node, lanes_bits(lanes_and(touched, is_node)));
-        touched = lanes_and_not(touched, is_node);
-        if (sorts) {
-            lanes is_screened =
-                lanes_or(children_of_kind(node, LEAF_PRIMITIVE), children_of_kind(node, LEAF_HULL));
-            screened += push_unordered(g->leaves[GATHER_SCREENED] + screened, node,
-                                       lanes_bits(lanes_and(touched, is_screened)));
-            touched = lanes_and_not(touched, is_screened);
-        }
-        others += push_unordered(g->leaves[GATHER_OTHERS] + others, node, lanes_bits(touched));
+        lanes gaps, is_node = refs_of_kind(lanes_load(node->child), TREE_NODE);
+        lanes touched = is_ball ? ball_test(node, low, cutoff, &gaps) : box_test(node, low, high);
+        tail += queue_nodes(g->nodes + tail, tree, node, lanes_bits(lanes_and(touched, is_node)));
+        count +=
+            list_leaves(g->leaves + count, tree, node, lanes_bits(lanes_and_not(touched, is_node)));
         visited++;
     }
     *nodes_visited += visited;
     g->head = head;
     g->tail = tail;
-    g->counts[GATHER_SCREENED] = screened;
-    g->counts[GATHER_OTHERS] = others;
-    ready_list(tree, g->leaves[sorts ? GATHER_SCREENED : GATHER_OTHERS], sorts ? screened : others);
-    return screened + others > 0;
+    g->count = count;
+    if (count > 0)
+        ready_leaves(g);
+    return count > 0;
 }
 
-/* Up to eight records of the list that is to be screened, from `first` on. Spare lanes repeat its
- * first. Gives the bits of the lanes that count. */
-STILL_INLINE uint32_t gathered_records(const gathered *g, int kind, uint32_t first,
-                                       const void *records[LANE_COUNT])
+STILL_INLINE bool gather_more(gathered *g, const gather_space *space, uint64_t *nodes_visited)
 {
-    uint32_t left = g->counts[kind] - first;
-    for (int i = 0; i < LANE_COUNT; i++) {
-        records[i] = tree_at(g->tree, g->leaves[kind][first + i]);
+    return space->is_ball ? gather_in(g, space, true, nodes_visited)
+                          : gather_in(g, space, false, nodes_visited);
+}
+
+/* Number by number: a wider copy of what was just written would wait for it to reach the cache. */
+STILL_INLINE gather_space space_of_box(const still_bounds *box)
+{
+    return (gather_space){
+        {{box->min.x, box->min.y, box->min.z}, {box->max.x, box->max.y, box->max.z}}, false, 0};
+}
+
+STILL_INLINE gather_space space_of_probe(const probe *p)
+{
+    const screen *s = &p->screen;
+    if (p->shape->core == CORE_POINT)
+        return (gather_space){{s->centre, s->centre}, true, p->cutoff};
+    return (gather_space){bounds_around(s->centre, probe_world_half(p)), false, 0};
+}
+
+STILL_INLINE const body_record *gathered_record(const gathered *g, uint32_t number)
+{
+    return tree_at(g->tree, g->leaves[number]);
+}
+
+/* The bits of the whole list. */
+STILL_INLINE uint32_t gathered_bits(const gathered *g)
+{
+    return (1u << g->count) - 1;
+}
+
+/* Eight records, from `first` on. Those past the end of the list repeat its first. */
+STILL_INLINE void gathered_records(const gathered *g, uint32_t first,
+                                   const void *records[LANE_COUNT])
+{
+    for (uint32_t i = 0; i < LANE_COUNT; i++) {
+        records[i] = tree_at(g->tree, (g->leaves + first)[i]);
         prefetch(&((const body_record *)records[i])->born);
     }
-    return (1u << (left < LANE_COUNT ? left : LANE_COUNT)) - 1;
 }
 
 #endif

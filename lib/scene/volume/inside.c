@@ -87,9 +87,8 @@ void STILL_ISA_NAME(still_search_contains)(const volume_request *request, still_
     ranking_begin(&self.ranking, request, &shape, NULL, test_solid);
     self.ranking.probe.meet_surface = test_surface;
     matches_begin(&self.matches, request->search->scene, results);
-    region r;
-    region_of_world(&r, &self.ranking.probe);
-    STILL_ISA_NAME(still_records_within)(request->search, &r.box, list_if_inside, &self);
+    still_bounds box = bounds_around(point, probe_world_half(&self.ranking.probe));
+    STILL_ISA_NAME(still_records_within)(request->search, &box, list_if_inside, &self);
     matches_finish(&self.matches);
     probe_add_work(&self.ranking.probe, request->search);
 }
@@ -116,11 +115,11 @@ static void offer_to_ranking(probe *p, const body_record *record, bool sweeping)
         STILL_ISA_NAME(still_probe_body)(p, record);
 }
 
-void STILL_ISA_NAME(still_search_signed)(const volume_request *request, still_vec3 point,
+void STILL_ISA_NAME(still_search_signed)(const volume_request *request, const still_vec3 *point,
                                          float reach, still_hit *hit)
 {
     convex shape;
-    convex_from_point(&shape, vec3_widen(point));
+    convex_from_point(&shape, vec3_widen(*point));
     ranking self;
     ranking_begin(&self, request, &shape, NULL, rank_by_distance);
     self.probe.meet_surface = rank_surface;

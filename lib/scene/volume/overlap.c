@@ -50,48 +50,59 @@ STILL_INLINE void accept_body(overlap_probe *self, const volume_request *request
         report(self, record);
 }
 
-STILL_INLINE void test_screened(overlap_probe *self, const gathered *g)
+STILL_INLINE screen_verdict screen_gathered(const screen *s, const gathered *g, bool is_ball)
 {
-    uint32_t touching = 0, open = 0;
-    uint32_t count = g->counts[GATHER_SCREENED];
-    for (uint32_t i = 0; i < count; i += LANE_COUNT) {
+    screen_verdict all = {0, 0};
+    uint32_t hulls = 0;
+    for (uint32_t i = 0; i < g->count; i += LANE_COUNT) {
+        lanes refs = lanes_load(g->leaves + i);
+        uint32_t known =
+            lanes_bits(lanes_or(refs_of_kind(refs, LEAF_PRIMITIVE), refs_of_kind(refs, LEAF_HULL)));
+        if (!known)
+            continue;
         const void *records[LANE_COUNT];
-        uint32_t used = gathered_records(g, GATHER_SCREENED, i, records);
-        screen_verdict verdict = screen_solids(&self->probe.screen, records);
-        touching |= (used & verdict.touching) << i;
-        open |= (used & ~(verdict.touching | verdict.apart)) << i;
+        gathered_records(g, i, records);
+        screen_verdict verdict = screen_solids(s, records, is_ball);
+        hulls |= lanes_bits(refs_of_kind(refs, LEAF_HULL)) << i;
+        all.touching |= (verdict.touching & known) << i;
+        all.apart |= (verdict.apart & known) << i;
     }
-    self->probe.shapes_tested += count - count_bits(open);
+    hulls &= is_ball ? gathered_bits(g) & ~(all.touching | all.apart) : 0;
+    for (; hulls; hulls &= hulls - 1) {
+        screen_verdict verdict =
+            screen_hull_ball(s, &gathered_record(g, lowest_bit(hulls))->placed);
+        all.touching |= verdict.touching << lowest_bit(hulls);
+        all.apart |= verdict.apart << lowest_bit(hulls);
+    }
+    return all;
+}
+
+STILL_INLINE void test_gathered(overlap_probe *self, const gathered *g, bool is_ball)
+{
+    screen_verdict verdict = screen_gathered(&self->probe.screen, g, is_ball);
+    uint32_t touching = gathered_bits(g) & verdict.touching;
+    uint32_t open = gathered_bits(g) & ~(verdict.touching | verdict.apart);
+    self->probe.shapes_tested += g->count - count_bits(open);
     /* Copies, which no store in the loop can be suspected of changing. */
     const search s = *self->request->search;
     const volume_request request = {&s, self->request->ignore, self->request->index};
-    const tree_ref *leaves = g->leaves[GATHER_SCREENED];
-    const char *tree = g->tree;
     for (; touching; touching &= touching - 1)
-        accept_body(self, &request, tree_at(tree, leaves[lowest_bit(touching)]));
+        accept_body(self, &request, gathered_record(g, lowest_bit(touching)));
     for (; open && !self->ended; open &= open - 1)
-        test_body(self, tree_at(tree, leaves[lowest_bit(open)]));
+        test_body(self, gathered_record(g, lowest_bit(open)));
 }
 
-STILL_INLINE void test_gathered(overlap_probe *self, const gathered *g)
+STILL_INLINE void test_tier(overlap_probe *self, const scene_tier *tier, const gather_space *space)
 {
-    test_screened(self, g);
-    for (uint32_t i = 0; i < g->counts[GATHER_OTHERS] && !self->ended; i++)
-        test_body(self, tree_at(g->tree, g->leaves[GATHER_OTHERS][i]));
-}
-
-static void test_tier(overlap_probe *self, const scene_tier *tier, const region *r)
-{
-    if (self->probe.linear) {
+    if (self->probe.linear || is_lone_body(self->request->search->scene)) {
         for (uint32_t i = 0; i < tier->record_count && !self->ended; i++)
             test_body(self, &tier->records[i]);
         return;
     }
     gathered g;
     gather_begin(&g, tier);
-    while (!self->ended &&
-           gather_more(&g, r->box, self->probe.cutoff, true, &self->probe.nodes_visited))
-        test_gathered(self, &g);
+    while (!self->ended && gather_more(&g, space, &self->probe.nodes_visited))
+        test_gathered(self, &g, space->is_ball);
     if (tier->level && !self->ended)
         test_body(self, tier->level);
 }
@@ -106,21 +117,26 @@ STILL_INLINE void overlap_begin(overlap_probe *self, const volume_request *reque
 }
 
 /* False if it has no `matches`, and finds one. */
-static bool overlap_scene(const volume_request *request, const placed_shape *placed,
-                          match_list *matches)
+STILL_INLINE bool overlap_scene(const volume_request *request, const placed_shape *placed,
+                                match_list *matches)
 {
     convex shape;
     convex_from_placed(&shape, placed, NULL);
     overlap_probe self;
     overlap_begin(&self, request, &shape);
     self.matches = matches;
-    region r;
-    region_of_world(&r, &self.probe);
+    gather_space space = space_of_probe(&self.probe);
     const scene *in = request->search->scene;
     for (uint32_t i = 0; i < in->tier_count; i++)
-        test_tier(&self, &in->tiers[i], &r);
+        test_tier(&self, &in->tiers[i], &space);
     probe_add_work(&self.probe, request->search);
     return !self.ended;
+}
+
+static STILL_NOINLINE bool overlap_convex(const volume_request *request, const placed_shape *placed,
+                                          match_list *matches)
+{
+    return overlap_scene(request, placed, matches);
 }
 
 /* A compound query meets each body near it with those of its own pieces that are near that body. */
@@ -158,7 +174,7 @@ STILL_INLINE bool overlap_placed(const volume_request *request, const placed_sha
                                  match_list *matches)
 {
     if (shape->kind != STILL_SHAPE_COMPOUND)
-        return overlap_scene(request, shape, matches);
+        return overlap_convex(request, shape, matches);
     compound_overlap whole = {.request = request, .query.placed = *shape, .matches = matches};
     still_bounds box = still_placed_tree_bounds(shape);
     return STILL_ISA_NAME(still_records_within)(request->search, &box, test_compound, &whole);
@@ -169,7 +185,11 @@ void STILL_ISA_NAME(still_search_matches)(const volume_request *request, const p
 {
     match_list matches;
     matches_begin(&matches, request->search->scene, results);
-    overlap_placed(request, shape, &matches);
+    /* The commonest overlap gets a copy of its own, in which most of the set-up folds away. */
+    if (shape->kind == STILL_SHAPE_SPHERE)
+        overlap_scene(request, shape, &matches);
+    else
+        overlap_placed(request, shape, &matches);
     matches_finish(&matches);
 }
 

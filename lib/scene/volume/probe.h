@@ -41,6 +41,7 @@ struct probe {
     bool sweeping, linear;
     dvec3 direction;
     still_vec3 heading; /* the direction, rounded */
+    float pad;          /* for the world's trees, along each axis */
     float limit;        /* less than zero once the probe has stopped */
     float cutoff;       /* the limit as a node step measures it */
     void (*meet)(probe *p, const body_piece *piece);
@@ -57,7 +58,7 @@ struct probe {
 
 STILL_INLINE void probe_set_limit(probe *p, float limit)
 {
-    float reach = limit + p->screen.radius;
+    float reach = limit + (p->screen.radius + 2 * p->pad);
     p->limit = limit;
     p->cutoff = float_min(p->sweeping ? limit : reach * reach, FLT_MAX);
 }
@@ -79,6 +80,7 @@ STILL_INLINE void probe_begin(probe *p, const convex *shape, const dvec3 *direct
     p->shape = shape;
     screen_fit(&p->screen, shape);
     p->half = screen_world_half(&p->screen, shape);
+    p->pad = tree_pad(vec3_max_abs(p->screen.centre)) + p->screen.margin;
     p->sweeping = direction;
     p->linear = linear;
     p->direction = direction ? dvec3_copy(direction) : (dvec3){0, 0, 0};
@@ -167,24 +169,26 @@ typedef struct region {
     const surface_view *view; /* for WALK_TURNED */
 } region;
 
-/* `half` is for the core, and `rounding` for the radius. */
-STILL_INLINE void region_aim(region *r, const probe *p, still_vec3 centre, still_vec3 half,
-                             still_vec3 rounding, still_vec3 direction)
+/* Half the box that a probe needs in the world's trees, at a limit of 0. */
+STILL_INLINE still_vec3 probe_world_half(const probe *p)
 {
-    r->box.min = vec3_sub(centre, half);
-    r->box.max = vec3_add(centre, half);
-    r->ray = (slab_ray){0};
-    if (p->sweeping)
-        slab_ray_aim(&r->ray, quad_from_vec3(centre), quad_from_vec3(direction),
-                     quad_from_vec3(vec3_add(half, rounding)));
+    float grown = p->screen.radius + p->pad;
+    return vec3_add(p->half, (still_vec3){grown, grown, grown});
 }
 
-STILL_INLINE void region_of_world(region *r, const probe *p)
+STILL_INLINE void region_aim(region *r, still_vec3 centre, still_vec3 half, still_vec3 direction)
 {
-    const screen *s = &p->screen;
-    float pad = tree_pad(vec3_max_abs(s->centre)) + s->margin;
-    region_aim(r, p, s->centre, vec3_add(p->half, (still_vec3){pad, pad, pad}),
-               (still_vec3){s->radius, s->radius, s->radius}, p->heading);
+    slab_ray_aim(&r->ray, quad_from_vec3(centre), quad_from_vec3(direction), quad_from_vec3(half));
+}
+
+/* As gap_test, for a point. */
+STILL_INLINE lanes ball_test(const tree_node *node, lanes3 point, float cutoff, lanes *gap_squared)
+{
+    lanes3 nearest =
+        lanes3_min(lanes3_max(point, node_side(node, TREE_LOW)), node_side(node, TREE_HIGH));
+    lanes3 gap = lanes3_sub(nearest, point);
+    *gap_squared = loose_dot(gap, gap);
+    return lanes_less_equal(*gap_squared, lanes_splat(cutoff));
 }
 
 /* As gap_test, with the gap along each axis stretched into the world's metres. */
@@ -231,7 +235,7 @@ STILL_INLINE uint32_t probe_enter(probe *p, tree_ref root)
 
 typedef enum walk_kind {
     WALK_SWEPT,
-    WALK_NEAR,      /* in the world's own frame */
+    WALK_NEAR,      /* a ball, in the world's own frame */
     WALK_STRETCHED, /* near, in any frame */
     WALK_TURNED,    /* touching a turned screen; keys then give only an order */
 } walk_kind;
@@ -243,7 +247,7 @@ STILL_INLINE lanes node_test(const tree_node *node, const region *r, const probe
     if (kind == WALK_SWEPT)
         return slab_test(&r->ray, node, 0, cutoff, key);
     if (kind == WALK_NEAR)
-        return gap_test(node, lanes3_splat(r->box.min), lanes3_splat(r->box.max), cutoff, key);
+        return ball_test(node, lanes3_splat(p->screen.centre), cutoff, key);
     lanes touched = stretched_gap_test(node, r, cutoff, key);
     return kind == WALK_TURNED ? lanes_and(touched, turned_test(node, &p->screen, r->view, key))
                                : touched;
@@ -290,6 +294,12 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
     return TREE_END;
 }
 
+/* Then a query at rest gains nothing from the scene's tree. */
+STILL_INLINE bool is_lone_body(const scene *in)
+{
+    return in->tier_count == 1 && in->tiers->record_count == 1;
+}
+
 /* Where a walk of a scene has got to. */
 typedef struct scene_cursor {
     const scene_tier *tier;
@@ -326,17 +336,19 @@ STILL_INLINE const body_record *next_in_trees(probe *p, const region *r, const s
 }
 
 /* Offers every body that may be within the limit, unfiltered. `sweeping` repeats the probe's own,
- * as a constant. */
+ * as a constant. One that does not sweep must be a ball. */
 STILL_INLINE void probe_scene(probe *p, const scene *in, bool sweeping,
                               void (*offer)(probe *p, const body_record *record, bool sweeping))
 {
     region r;
-    region_of_world(&r, p);
+    if (sweeping)
+        region_aim(&r, p->screen.centre, probe_world_half(p), p->heading);
     scene_cursor at = {in->tiers, 0};
+    bool scans = p->linear || (!sweeping && is_lone_body(in));
     if (in->tier_count > 0)
-        probe_enter(p, p->linear ? TREE_END : in->tiers->root);
+        probe_enter(p, scans ? TREE_END : in->tiers->root);
     for (const body_record *record;
-         (record = STILL_UNLIKELY(p->linear)
+         (record = STILL_UNLIKELY(scans)
                        ? next_in_scan(p, in, &at)
                        : next_in_trees(p, &r, in, &at, sweeping ? WALK_SWEPT : WALK_NEAR));)
         offer(p, record, sweeping);

@@ -7,6 +7,13 @@
 
 #include <assert.h>
 
+/* By arithmetic, since compilers make a branch of the choice. */
+STILL_INLINE const void *geometry_or(const placed_shape *placed, const void *fallback)
+{
+    uintptr_t geometry = (uintptr_t)placed->geometry;
+    return (const void *)(geometry | ((uintptr_t)fallback & -(uintptr_t)!geometry));
+}
+
 /* Eight boxes with rounded edges, each in its shape's frame. Their bounds lie within the shapes'.
  */
 typedef struct inner_boxes {

@@ -52,7 +52,7 @@ typedef void sweep_function(const volume_request *request, const convex *shape,
 STILL_ISA_DECLARE(sweep_function, still_search_sweep);
 
 /* still_nearest and still_signed_distance. */
-typedef void point_function(const volume_request *request, still_vec3 point, float reach,
+typedef void point_function(const volume_request *request, const still_vec3 *point, float reach,
                             still_hit *hit);
 STILL_ISA_DECLARE(point_function, still_search_nearest);
 STILL_ISA_DECLARE(point_function, still_search_signed);

@@ -62,11 +62,12 @@ STILL_INLINE bool walk_tier(record_walk *walk, const scene_tier *tier, const sti
             goes_on = pass_record_on(walk, &tier->records[i]);
         return goes_on;
     }
+    gather_space space = space_of_box(box);
     gathered g;
     gather_begin(&g, tier);
-    while (goes_on && gather_more(&g, gather_box(*box), 0, false, &walk->nodes_visited))
-        for (uint32_t i = 0; goes_on && i < g.counts[GATHER_OTHERS]; i++)
-            goes_on = pass_record_on(walk, tree_at(g.tree, g.leaves[GATHER_OTHERS][i]));
+    while (goes_on && gather_more(&g, &space, &walk->nodes_visited))
+        for (uint32_t i = 0; goes_on && i < g.count; i++)
+            goes_on = pass_record_on(walk, gathered_record(&g, i));
     return goes_on && (!tier->level || pass_record_on(walk, tier->level));
 }
 

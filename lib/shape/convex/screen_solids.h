@@ -2,6 +2,7 @@
 #ifndef LIB_SHAPE_CONVEX_SCREEN_SOLIDS_H
 #define LIB_SHAPE_CONVEX_SCREEN_SOLIDS_H
 
+#include "lib/shape/bounds.h"
 #include "lib/shape/convex/screen.h"
 
 /* Bit i is about pair i. A pair in neither is for the exact test. */
@@ -33,19 +34,20 @@ STILL_INLINE lanes is_of_kind(lanes kinds, still_shape_kind kind)
     return lanes_int_equal(kinds, lanes_int_splat(kind));
 }
 
-/* By arithmetic, since compilers make a branch of the choice. */
-STILL_INLINE const void *geometry_or(const placed_shape *placed, const void *fallback)
+/* Something to read in any case. By arithmetic, since compilers make a branch of the choice. */
+STILL_INLINE const void *hull_or_nothing(const placed_shape *placed)
 {
-    uintptr_t geometry = (uintptr_t)placed->geometry;
-    return (const void *)(geometry | ((uintptr_t)fallback & -(uintptr_t)!geometry));
+    static const hull_geometry nothing;
+    static const uintptr_t is_hull[STILL_SHAPE_COMPOUND + 1] = {[STILL_SHAPE_HULL] = UINTPTR_MAX};
+    uintptr_t step = (uintptr_t)placed->geometry - (uintptr_t)&nothing;
+    return (const void *)((uintptr_t)&nothing + (step & is_hull[placed->kind]));
 }
 
 STILL_INLINE screened_solids solids_gather(const screen *s, const void *const placed[LANE_COUNT])
 {
-    static const hull_geometry no_hull;
     const void *hulls[LANE_COUNT];
     for (int i = 0; i < LANE_COUNT; i++)
-        hulls[i] = geometry_or(placed[i], &no_hull);
+        hulls[i] = hull_or_nothing(placed[i]);
     lanes position[4], rotation[4], size[4], outer[4], inner[4];
     lanes_gather_quads(placed, offsetof(placed_shape, position), position);
     lanes_gather_quads(placed, offsetof(placed_shape, rotation), rotation);
@@ -68,7 +70,8 @@ STILL_INLINE screened_solids solids_gather(const screen *s, const void *const pl
     b.narrow = lanes_loose_mul_add(inner[0], lanes3_least(lanes3_abs(sizes)), rounding);
     b.wide = lanes_loose_mul_add(outer[3], lanes3_greatest(lanes3_abs(sizes)), rounding);
 
-    lanes3 spans = lanes3_add(lanes3_add(lanes3_abs(b.position), b.half), lanes3_abs(b.middle));
+    /* In any close call, `middle` is no longer than the rest together. */
+    lanes3 spans = lanes3_add(lanes3_abs(b.position), b.half);
     lanes metres = lanes_add(lanes_add(spans.x, spans.y), lanes_add(spans.z, b.wide));
     lanes margin = lanes_loose_mul_add(metres, lanes_splat(SCREEN_MARGIN), lanes_splat(s->margin));
     b.narrow = lanes_sub(b.narrow, margin);
@@ -148,11 +151,35 @@ STILL_INLINE screen_verdict screen_solids_box(const screen *s, const screened_so
     return (screen_verdict){s->exact ? lanes_bits(touching) : 0, lanes_bits(apart)};
 }
 
-STILL_INLINE screen_verdict screen_solids(const screen *s, const void *const placed[LANE_COUNT])
+/* One hull that the balls around and in it have left open, against a screen that is a ball. It is
+ * touched if a vertex is, and apart if all lie behind the plane that faces the ball. Gives bit 0.
+ */
+STILL_INLINE screen_verdict screen_hull_ball(const screen *s, const placed_shape *placed)
+{
+    const hull_geometry *hull = as_hull(placed->geometry);
+    still_vec3 local = vec3_unrotate(placed->rotation, vec3_sub(s->centre, placed->position));
+    float margin = s->margin + SCREEN_MARGIN * (vec3_max_abs(local) + placed_radius(placed));
+    lanes3 centre = lanes3_splat(local), size = lanes3_splat(placed->size);
+    lanes3 axis = lanes3_sub(centre, lanes3_mul(lanes3_splat(hull->centre), size));
+    lanes nearest = lanes_splat(INFINITY), lowest = nearest;
+    for (uint32_t block = 0; block < hull_block_count(hull->vertex_count); block++) {
+        lanes3 gap =
+            lanes3_sub(centre, lanes3_mul(lanes3_load(hull->vertices[block].position), size));
+        nearest = lanes_min(nearest, loose_dot(gap, gap));
+        lowest = lanes_min(lowest, loose_dot(gap, axis));
+    }
+    lanes wide = lanes_mul(safe_length(axis), lanes_splat(s->radius + margin));
+    lanes narrow = signed_square(lanes_splat(s->radius - margin));
+    return (screen_verdict){lanes_bits(lanes_less(nearest, narrow)) != 0,
+                            lanes_bits(lanes_less(wide, lowest)) == 255};
+}
+
+/* `is_ball` if the query's core is a point. */
+STILL_INLINE screen_verdict screen_solids(const screen *s, const void *const placed[LANE_COUNT],
+                                          bool is_ball)
 {
     screened_solids solids = solids_gather(s, placed);
-    return vec3_within(s->half, 0) && s->exact ? screen_solids_ball(&solids)
-                                               : screen_solids_box(s, &solids);
+    return is_ball ? screen_solids_ball(&solids) : screen_solids_box(s, &solids);
 }
 
 #endif
