@@ -26,23 +26,11 @@ static bool bounds_of_hull_touch(const placed_shape *placed, const still_bounds 
     still_vec3 gap = vec3_max(from, vec3_negate(to));
     if (float_max(float_max(gap.x, gap.y), float_max(gap.z, 0)) < hull_least_reach(placed))
         return true;
-    const hull_geometry *hull = as_hull(placed->geometry);
-    affine frame = affine_from_pose(placed->position, placed->rotation);
-    affine_stretch(&frame, placed->size);
-    lanes3 axes[3], least = lanes3_splat(BOUNDS_EMPTY.min),
-                    greatest = lanes3_splat(BOUNDS_EMPTY.max);
+    affine frame = affine_from_pose(placed->position, quat_conjugate(placed->rotation));
+    still_vec3 rows[3];
     for (int i = 0; i < 3; i++)
-        axes[i] = lanes3_splat(dvec3_narrow(frame.axis[i]));
-    for (uint32_t block = 0; block < hull_block_count(hull->vertex_count); block++) {
-        lanes3 local = lanes3_load(hull->vertices[block].position);
-        lanes3 vertex = lanes3_add_scaled(lanes3_scale(axes[0], local.x), axes[1], local.y);
-        vertex = lanes3_add_scaled(vertex, axes[2], local.z);
-        least = lanes3_min(least, vertex);
-        greatest = lanes3_max(greatest, vertex);
-    }
-    still_bounds own = {
-        {lanes_least(least.x), lanes_least(least.y), lanes_least(least.z)},
-        {lanes_greatest(greatest.x), lanes_greatest(greatest.y), lanes_greatest(greatest.z)}};
+        rows[i] = vec3_mul(dvec3_narrow(frame.axis[i]), placed->size);
+    still_bounds own = STILL_ISA_NAME(still_hull_bounds)(as_hull(placed->geometry), rows);
     return bounds_touch(bounds_grow(own, 0x1p-21f * placed_radius(placed)),
                         (still_bounds){from, to});
 }
@@ -112,6 +100,5 @@ void STILL_ISA_NAME(still_search_bounds)(const volume_request *request, const st
     for (uint32_t i = 0; i < s->scene->tier_count; i++)
         search_tier(&self, &s->scene->tiers[i], &nodes_visited);
     matches_finish(&self.matches);
-    if (s->filter->stats)
-        s->filter->stats->nodes_visited += nodes_visited;
+    search_count_work(s, nodes_visited, 0);
 }

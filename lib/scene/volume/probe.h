@@ -95,10 +95,7 @@ STILL_INLINE void probe_begin(probe *p, const convex *shape, const dvec3 *direct
 
 STILL_INLINE void probe_add_work(const probe *p, const search *s)
 {
-    if (STILL_UNLIKELY(s->filter->stats)) {
-        s->filter->stats->nodes_visited += p->nodes_visited;
-        s->filter->stats->shapes_tested += p->shapes_tested;
-    }
+    search_count_work(s, p->nodes_visited, p->shapes_tested);
 }
 
 /* Whether the ball that holds a shape is surely beyond the limit, which costs far less to learn
@@ -187,7 +184,7 @@ STILL_INLINE lanes ball_test(const tree_node *node, lanes3 point, float cutoff, 
     lanes3 nearest =
         lanes3_min(lanes3_max(point, node_side(node, TREE_LOW)), node_side(node, TREE_HIGH));
     lanes3 gap = lanes3_sub(nearest, point);
-    *gap_squared = loose_dot(gap, gap);
+    *gap_squared = lanes3_loose_dot(gap, gap);
     return lanes_less_equal(*gap_squared, lanes_splat(cutoff));
 }
 
@@ -199,7 +196,7 @@ STILL_INLINE lanes stretched_gap_test(const tree_node *node, const region *r, fl
                             lanes3_sub(lanes3_splat(r->box.min), node_side(node, TREE_HIGH)));
     gap =
         lanes3_mul(lanes3_max(gap, lanes3_splat((still_vec3){0, 0, 0})), lanes3_splat(r->stretch));
-    *gap_squared = loose_dot(gap, gap);
+    *gap_squared = lanes3_loose_dot(gap, gap);
     return lanes_less_equal(*gap_squared, lanes_splat(cutoff));
 }
 
@@ -214,9 +211,10 @@ STILL_INLINE lanes turned_test(const tree_node *node, const screen *s, const sur
     *key = lanes_zero();
     for (int i = 0; i < 3; i++) {
         lanes3 row = lanes3_splat(view->rows[i]);
-        lanes away = lanes_add(loose_dot(row, middle), lanes_splat(vec3_axis(view->offset, i)));
+        lanes away =
+            lanes_add(lanes3_loose_dot(row, middle), lanes_splat(vec3_axis(view->offset, i)));
         lanes reach =
-            lanes_add(loose_dot(lanes3_abs(row), half), lanes_splat(vec3_axis(s->half, i)));
+            lanes_add(lanes3_loose_dot(lanes3_abs(row), half), lanes_splat(vec3_axis(s->half, i)));
         worst = lanes_max(worst, lanes_sub(lanes_abs(away), reach));
         *key = lanes_add(*key, lanes_abs(away));
     }
@@ -255,9 +253,7 @@ STILL_INLINE lanes node_test(const tree_node *node, const region *r, const probe
 
 STILL_INLINE void prefetch_child(const char *tree, tree_ref ref)
 {
-    const char *start = tree_at(tree, ref);
-    for (size_t line = 0; line < sizeof(tree_node); line += 64)
-        prefetch(start + line);
+    tree_prefetch(tree_at(tree, ref));
 }
 
 /* The next leaf within the limit, roughly nearest first, or TREE_END. */

@@ -75,9 +75,9 @@ STILL_INLINE uint32_t screen_bounds(still_bounds box, const void *const placed[L
     lanes3 rows[3];
     rotation_rows(turn, rows);
     for (int i = 0; i < 3; i++) {
-        lanes centre = loose_dot(rows[i], b.middle);
+        lanes centre = lanes3_loose_dot(rows[i], b.middle);
         lanes reach =
-            lanes_add(loose_dot(lanes3_abs(rows[i]), b.half), lanes_sub(b.rounding, margin));
+            lanes_add(lanes3_loose_dot(lanes3_abs(rows[i]), b.half), lanes_sub(b.rounding, margin));
         touch = lanes_and(touch, lanes_and(lanes_less(lanes_sub(froms[i], centre), reach),
                                            lanes_less(lanes_add(backs[i], centre), reach)));
     }

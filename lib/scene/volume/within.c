@@ -78,7 +78,6 @@ bool STILL_ISA_NAME(still_records_within)(const search *s, const still_bounds *b
     bool goes_on = true;
     for (uint32_t i = 0; goes_on && i < s->scene->tier_count; i++)
         goes_on = walk_tier(&walk, &s->scene->tiers[i], box);
-    if (s->filter->stats)
-        s->filter->stats->nodes_visited += walk.nodes_visited;
+    search_count_work(s, walk.nodes_visited, 0);
     return goes_on;
 }

@@ -37,22 +37,11 @@ STILL_INLINE still_vec3 screen_vector(const screen *s, still_vec3 v)
     return (still_vec3){vec3_dot(s->axis[0], v), vec3_dot(s->axis[1], v), vec3_dot(s->axis[2], v)};
 }
 
-STILL_INLINE lanes loose_dot(lanes3 a, lanes3 b)
-{
-    return lanes_loose_mul_add(a.z, b.z, lanes_loose_mul_add(a.y, b.y, lanes_mul(a.x, b.x)));
-}
-
-STILL_INLINE lanes3 loose_cross(lanes3 a, lanes3 b)
-{
-    return (lanes3){lanes_loose_mul_sub(a.y, b.z, lanes_mul(a.z, b.y)),
-                    lanes_loose_mul_sub(a.z, b.x, lanes_mul(a.x, b.z)),
-                    lanes_loose_mul_sub(a.x, b.y, lanes_mul(a.y, b.x))};
-}
-
 /* The rows of a matrix times a vector. */
 STILL_INLINE lanes3 loose_rows(const lanes3 rows[3], lanes3 v)
 {
-    return (lanes3){loose_dot(rows[0], v), loose_dot(rows[1], v), loose_dot(rows[2], v)};
+    return (lanes3){lanes3_loose_dot(rows[0], v), lanes3_loose_dot(rows[1], v),
+                    lanes3_loose_dot(rows[2], v)};
 }
 
 STILL_INLINE lanes3 loose_add_scaled(lanes3 a, lanes3 b, lanes factor)
@@ -64,8 +53,9 @@ STILL_INLINE lanes3 loose_add_scaled(lanes3 a, lanes3 b, lanes factor)
 /* By the inverses of the quaternions (axis, w). */
 STILL_INLINE lanes3 loose_unrotate(lanes3 axis, lanes w, lanes3 a)
 {
-    lanes3 once = loose_cross(a, axis);
-    return loose_add_scaled(a, loose_add_scaled(loose_cross(once, axis), once, w), lanes_splat(2));
+    lanes3 once = lanes3_loose_cross(a, axis);
+    return loose_add_scaled(a, loose_add_scaled(lanes3_loose_cross(once, axis), once, w),
+                            lanes_splat(2));
 }
 
 STILL_INLINE lanes3 clamp_to_box(lanes3 point, lanes3 half)
@@ -78,7 +68,7 @@ STILL_INLINE lanes3 clamp_to_box(lanes3 point, lanes3 half)
 /* A length that is never too short, even where the squares underflow. */
 STILL_INLINE lanes safe_length(lanes3 v)
 {
-    return lanes_sqrt(lanes_add(loose_dot(v, v), lanes_splat(0x1p-120f)));
+    return lanes_sqrt(lanes_add(lanes3_loose_dot(v, v), lanes_splat(0x1p-120f)));
 }
 
 #endif

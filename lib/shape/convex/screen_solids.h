@@ -85,7 +85,7 @@ STILL_INLINE lanes box_signed_square(lanes3 point, lanes3 half)
     lanes3 beyond = lanes3_sub(lanes3_abs(point), half);
     lanes3 outside = lanes3_max(beyond, lanes3_splat((still_vec3){0, 0, 0}));
     lanes inside = lanes_min(lanes3_greatest(beyond), lanes_zero());
-    return lanes_sub(loose_dot(outside, outside), lanes_mul(inside, inside));
+    return lanes_sub(lanes3_loose_dot(outside, outside), lanes_mul(inside, inside));
 }
 
 STILL_INLINE lanes signed_square(lanes length)
@@ -107,10 +107,10 @@ STILL_INLINE screen_verdict screen_solids_ball(const screened_solids *b)
 STILL_INLINE lanes parts_boxes(lanes3 axis, lanes3 half, lanes3 other_axis, lanes3 other_half,
                                lanes3 centre, lanes radius)
 {
-    lanes reach =
-        lanes_add(loose_dot(lanes3_abs(axis), half), loose_dot(lanes3_abs(other_axis), other_half));
+    lanes reach = lanes_add(lanes3_loose_dot(lanes3_abs(axis), half),
+                            lanes3_loose_dot(lanes3_abs(other_axis), other_half));
     return lanes_less(lanes_loose_mul_add(safe_length(axis), radius, reach),
-                      loose_dot(axis, centre));
+                      lanes3_loose_dot(axis, centre));
 }
 
 /* Projects a point back and forth between the two boxes, which closes in on their nearest points.
@@ -165,8 +165,8 @@ STILL_INLINE screen_verdict screen_hull_ball(const screen *s, const placed_shape
     for (uint32_t block = 0; block < hull_block_count(hull->vertex_count); block++) {
         lanes3 gap =
             lanes3_sub(centre, lanes3_mul(lanes3_load(hull->vertices[block].position), size));
-        nearest = lanes_min(nearest, loose_dot(gap, gap));
-        lowest = lanes_min(lowest, loose_dot(gap, axis));
+        nearest = lanes_min(nearest, lanes3_loose_dot(gap, gap));
+        lowest = lanes_min(lowest, lanes3_loose_dot(gap, axis));
     }
     lanes wide = lanes_mul(safe_length(axis), lanes_splat(s->radius + margin));
     lanes narrow = signed_square(lanes_splat(s->radius - margin));

@@ -35,11 +35,11 @@ STILL_INLINE void triangles_prepare(screened_triangles *t)
     lanes squares[3];
     for (int k = 0; k < 3; k++) {
         t->edges[k] = lanes3_sub(t->corners[(k + 1) % 3], t->corners[k]);
-        squares[k] = loose_dot(t->edges[k], t->edges[k]);
+        squares[k] = lanes3_loose_dot(t->edges[k], t->edges[k]);
         t->inverse_lengths[k] = safe_inverse(squares[k]);
     }
-    t->normal = loose_cross(t->edges[0], t->edges[1]);
-    lanes area = loose_dot(t->normal, t->normal);
+    t->normal = lanes3_loose_cross(t->edges[0], t->edges[1]);
+    lanes area = lanes3_loose_dot(t->normal, t->normal);
     t->inverse_area = safe_inverse(area);
     lanes longest = lanes_max(lanes_max(squares[0], squares[1]), squares[2]);
     t->is_stout = lanes_less(lanes_loose_mul_add(longest, lanes_mul(longest, lanes_splat(0x1p-7f)),
@@ -55,16 +55,16 @@ STILL_INLINE lanes3 triangles_approach(const screened_triangles *t, lanes3 point
     lanes least = lanes_splat(INFINITY), outside = lanes_zero();
     for (int k = 0; k < 3; k++) {
         to_corner = lanes3_sub(t->corners[k], point);
-        lanes back = lanes_mul(loose_dot(to_corner, t->edges[k]), t->inverse_lengths[k]);
+        lanes back = lanes_mul(lanes3_loose_dot(to_corner, t->edges[k]), t->inverse_lengths[k]);
         lanes3 to_edge = loose_add_scaled(
             to_corner, t->edges[k], lanes_clamp(lanes_negate(back), lanes_zero(), lanes_splat(1)));
-        lanes squared = loose_dot(to_edge, to_edge);
+        lanes squared = lanes3_loose_dot(to_edge, to_edge);
         best = k == 0 ? to_edge : lanes3_select(lanes_less(squared, least), to_edge, best);
         least = lanes_min(squared, least);
-        lanes side = loose_dot(loose_cross(to_corner, t->edges[k]), t->normal);
+        lanes side = lanes3_loose_dot(lanes3_loose_cross(to_corner, t->edges[k]), t->normal);
         outside = lanes_or(outside, lanes_less_equal(side, lanes_zero()));
     }
-    lanes height = lanes_mul(loose_dot(to_corner, t->normal), t->inverse_area);
+    lanes height = lanes_mul(lanes3_loose_dot(to_corner, t->normal), t->inverse_area);
     return lanes3_select(outside, best, lanes3_scale(t->normal, height));
 }
 
@@ -72,10 +72,11 @@ STILL_INLINE lanes3 triangles_approach(const screened_triangles *t, lanes3 point
 STILL_INLINE lanes triangles_gap(const lanes3 corners[3], lanes3 axis, lanes length, lanes3 half,
                                  float radius)
 {
-    lanes lowest = lanes_min(lanes_min(loose_dot(axis, corners[0]), loose_dot(axis, corners[1])),
-                             loose_dot(axis, corners[2]));
+    lanes lowest =
+        lanes_min(lanes_min(lanes3_loose_dot(axis, corners[0]), lanes3_loose_dot(axis, corners[1])),
+                  lanes3_loose_dot(axis, corners[2]));
     return lanes_sub(lowest, lanes_loose_mul_add(length, lanes_splat(radius),
-                                                 loose_dot(lanes3_abs(axis), half)));
+                                                 lanes3_loose_dot(lanes3_abs(axis), half)));
 }
 
 /* The widest gap along the screen's own axes. */
@@ -152,11 +153,12 @@ STILL_INLINE void clip_along(const lanes heights[3], lanes reach, lanes slowness
 STILL_INLINE void clip_across(const lanes3 corners[3], lanes3 axis, const screen *s, float radius,
                               lanes3 along, lanes *enter, lanes *leave)
 {
-    lanes heights[3] = {loose_dot(axis, corners[0]), loose_dot(axis, corners[1]),
-                        loose_dot(axis, corners[2])};
+    lanes heights[3] = {lanes3_loose_dot(axis, corners[0]), lanes3_loose_dot(axis, corners[1]),
+                        lanes3_loose_dot(axis, corners[2])};
     lanes reach = lanes_loose_mul_add(safe_length(axis), lanes_splat(radius),
-                                      loose_dot(lanes3_abs(axis), lanes3_splat(s->half)));
-    clip_along(heights, reach, lanes_div(lanes_splat(1), loose_dot(axis, along)), enter, leave);
+                                      lanes3_loose_dot(lanes3_abs(axis), lanes3_splat(s->half)));
+    clip_along(heights, reach, lanes_div(lanes_splat(1), lanes3_loose_dot(axis, along)), enter,
+               leave);
 }
 
 /* A first, cheap bound for a sweep: by each triangle's box, and by its plane. */
@@ -171,7 +173,7 @@ STILL_INLINE uint32_t triangles_clip(const lanes3 c[3], const screen *s, float r
                lanes_splat(1 / direction.y), enter, &leave);
     clip_along((lanes[]){c[0].z, c[1].z, c[2].z}, lanes_splat(s->half.z + radius),
                lanes_splat(1 / direction.z), enter, &leave);
-    lanes3 normal = loose_cross(lanes3_sub(c[1], c[0]), lanes3_sub(c[2], c[1]));
+    lanes3 normal = lanes3_loose_cross(lanes3_sub(c[1], c[0]), lanes3_sub(c[2], c[1]));
     /* Brought near unit length, so that no product with it overflows. */
     lanes3 size = lanes3_abs(normal);
     normal = lanes3_scale(normal, safe_inverse(lanes_add(lanes_add(size.x, size.y), size.z)));
@@ -200,7 +202,8 @@ STILL_INLINE void screen_triangles_swept(const screen *s, const surface_view *vi
         lanes3 axis = lanes3_sub(nearest, clamp_to_box(nearest, half));
         lanes length = safe_length(axis);
         lanes gap = triangles_gap(t.corners, axis, length, half, s->radius + view->margin);
-        lanes closing = lanes_max(loose_dot(axis, along), lanes_mul(length, lanes_splat(0x1p-20f)));
+        lanes closing =
+            lanes_max(lanes3_loose_dot(axis, along), lanes_mul(length, lanes_splat(0x1p-20f)));
         lanes before = *bound;
         found->touching |=
             triangles_touch(&t, s, view, length) & lanes_bits(lanes_equal(before, lanes_zero()));
