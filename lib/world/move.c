@@ -3,17 +3,15 @@
 #include "lib/scene/boxes.h"
 #include "lib/world/store.h"
 
-_Static_assert(offsetof(placed_shape, rotation) == 16 && offsetof(body_record, born) <= 96,
-               "a record starts with its pose in eight lanes, and sixteen more hold its state");
+_Static_assert(offsetof(placed_shape, rotation) == 16 && offsetof(body_record, born) == 96 &&
+                   offsetof(body_record, source) == 112,
+               "eight lanes hold a record's pose, sixteen its state, and eight its version");
 
 enum {
     KIND_LANE = 3,
+    SOURCE_LANE = 4,
     /* How many bodies ahead a record is fetched, since resting ones lie in the order of a tree. */
     LOOKAHEAD = 12,
-    /* Likewise for movers, which lie in a row but cross a page every few records. */
-    STREAM_LOOKAHEAD = 24,
-    /* So few stay in the cache from one tick to the next. */
-    CACHED_MOVERS = 2048,
 };
 
 /* As a record holds it, but for KIND_LANE. */
@@ -42,12 +40,12 @@ STILL_INLINE bool are_plain(const still_pose *poses)
     lanes squared = lanes_add(lanes_add(lanes_mul(q[0], q[0]), lanes_mul(q[1], q[1])),
                               lanes_add(lanes_mul(q[2], q[2]), lanes_mul(q[3], q[3])));
     lanes good = is_within(lanes_sub(squared, lanes_splat(1)), QUAT_UNIT_SLACK);
-    /* A good rotation is within the limit for positions too. */
+    /* A good rotation is within the limit for positions too. As an integer, NaN is above it. */
+    lanes largest = lanes_zero();
     for (size_t offset = 0; offset < LANE_COUNT * sizeof *poses;
          offset += sizeof(float[LANE_COUNT]))
-        good = lanes_and(good,
-                         is_within(lanes_load((const char *)poses + offset), STILL_MAX_COORDINATE));
-    return lanes_bits(good) == 0xff;
+        largest = lanes_int_max(largest, lanes_abs(lanes_load((const char *)poses + offset)));
+    return lanes_bits(lanes_and(good, is_within(largest, STILL_MAX_COORDINATE))) == 0xff;
 }
 
 size_t STILL_ISA_NAME(still_count_plain_moves)(const still_world *world, const still_body *bodies,
@@ -99,60 +97,104 @@ STILL_INLINE void store_pose(body_record *to, const body_record *from, lanes pos
     lanes_store(to, lanes_blend(1 << KIND_LANE, lanes_load(from), pose));
 }
 
-/* Boxes are cheapest while their records are in the cache, and while the next are on their way. */
-STILL_INLINE void box_last_eight(body_store *store, const body_record *past, uint32_t end)
+/* The next eight of the last capture's movers. */
+typedef struct rank {
+    const body_record *old;
+    body_record *staged;
+    location from, to;
+} rank;
+
+/* Copies their records with new poses. False if one has not moved; the copies then mean nothing. */
+STILL_INLINE bool copy_rank(rank r, const still_pose *poses, lanes lifetime)
 {
-    const body_record *r = past - LANE_COUNT;
-    quick_box *b = store->builder.boxes + end - LANE_COUNT;
-    place_envelopes(&store->envelopes.blocks[end / LANE_COUNT - 1],
+    const lanes step = lanes_blend(1 << SOURCE_LANE, lanes_int_splat(1), lanes_zero());
+    lanes version = lanes_blend(1 << SOURCE_LANE, lanes_int_splat(r.from), lifetime);
+    for (int i = 0; i < LANE_COUNT; i++, version = lanes_int_add(version, step)) {
+        const char *old = (const char *)&r.old[i];
+        char *staged = (char *)&r.staged[i];
+        lanes pose = lanes_blend(1 << KIND_LANE, lanes_load(old), pose_lanes(&poses[i]));
+        if (STILL_UNLIKELY(lanes_bits(lanes_int_equal(pose, lanes_load(old))) == 0xff))
+            return false;
+        lanes_store(staged, pose);
+        lanes_store(staged + 32, lanes_load(old + 32));
+        lanes_store(staged + 64, lanes_load(old + 64));
+        lanes_store(staged + 96, version);
+    }
+    return true;
+}
+
+/* Boxes are cheapest while their records are in the cache, and while the next are on their way. */
+STILL_INLINE void box_rank(body_store *store, const body_record *r, uint32_t first)
+{
+    quick_box *b = store->builder.boxes + first;
+    place_envelopes(&store->envelopes.blocks[first / LANE_COUNT],
                     (const void *const[]){r, r + 1, r + 2, r + 3, r + 4, r + 5, r + 6, r + 7},
                     (void *const[]){b, b + 1, b + 2, b + 3, b + 4, b + 5, b + 6, b + 7});
-    store->boxed = end;
+    store->boxed = first + LANE_COUNT;
+}
+
+/* Finds the entries of eight slots, if they are that rank's. With `checks`, each slot is the start
+ * of a handle that may be stale. */
+STILL_INLINE bool find_rank(const still_world *world, const uint32_t *slot_at, size_t stride,
+                            bool checks, location from, slot_entry *found[LANE_COUNT])
+{
+    for (uint32_t i = 0; i < LANE_COUNT; i++, slot_at += stride) {
+        if (checks && STILL_UNLIKELY(!world_has(world, *(const still_body *)slot_at)))
+            return false;
+        found[i] = &world->slots[*slot_at];
+        if (STILL_UNLIKELY(found[i]->at != from + i))
+            return false;
+    }
+    return true;
+}
+
+STILL_INLINE const still_pose *normalised(const still_pose *poses, still_pose copies[LANE_COUNT])
+{
+    for (int i = 0; i < LANE_COUNT; i++)
+        copies[i] = (still_pose){poses[i].position, quat_normalise(poses[i].rotation)};
+    return copies;
 }
 
 /* The usual case of move_one_by_one, with nothing to look up: the last capture's movers all move
- * again, in the same order. Returns how many did. */
+ * again, in the same order. Returns how many did, in eights. With `checks` it stops before a move
+ * that may be invalid. */
 STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, size_t stride,
-                                 const still_pose *poses, size_t count, bool plain)
+                                 const still_pose *poses, size_t count, bool checks)
 {
     body_store *store = world->store;
-    const uint32_t first = store->stage->count;
-    const size_t room = store->stage->capacity - first, left = store->last_count - first;
-    const size_t most = room < left ? room : left, end = count < most ? count : most;
-    const location from = location_of(store->last_shelf, first);
-    const location to = location_of(store->stage_shelf, first);
-    const body_record *old = world_record_at(world, from);
-    body_record *staged = world_record_at(world, to);
-    slot_entry *const slots = world->slots;
-    const uint64_t serial = store->serial;
-    const uint32_t boxable =
-        store->boxed / LANE_COUNT == first / LANE_COUNT ? store->envelopes.known : 0;
-    uint32_t i = 0;
-    for (; i < end; i++, old++, staged++) {
-        slot_entry *entry = &slots[slot_at[i * stride]];
-        lanes pose = plain ? pose_lanes(&poses[i]) : normalised_lanes(&poses[i]);
-        if (STILL_UNLIKELY(entry->at != from + i || same_pose(lanes_load(old), pose)))
+    const uint32_t first = store->stage->count, capacity = store->stage->capacity;
+    const uint32_t most = capacity < store->last_count ? capacity : store->last_count;
+    const uint32_t end = count < most - first ? first + (uint32_t)count : most;
+    const uint64_t serials[2] = {store->serial, UINT64_MAX}; /* `born` and `departed` */
+    const lanes lifetime = lanes_join(quad_load(serials), quad_splat(0));
+    uint32_t at = first;
+    for (; at + LANE_COUNT <= end;
+         at += LANE_COUNT, poses += LANE_COUNT, slot_at += LANE_COUNT * stride) {
+        rank r = {.from = location_of(store->last_shelf, at),
+                  .to = location_of(store->stage_shelf, at)};
+        r.old = world_record_at(world, r.from);
+        r.staged = store->stage->records + at;
+        slot_entry *entries[LANE_COUNT];
+        still_pose copies[LANE_COUNT];
+        bool plain = are_plain(poses);
+        if ((checks && !plain) || !find_rank(world, slot_at, stride, checks, r.from, entries) ||
+            !copy_rank(r, STILL_LIKELY(plain) ? poses : normalised(poses, copies), lifetime))
             break;
-        if (i + STREAM_LOOKAHEAD < most && most > CACHED_MOVERS) {
-            prefetch_record(old + STREAM_LOOKAHEAD);
-            prefetch_record(staged + STREAM_LOOKAHEAD);
-        }
-        store_pose(staged, old, pose);
-        lanes_store((char *)staged + 32, lanes_load((const char *)old + 32));
-        lanes_store((char *)staged + 64, lanes_load((const char *)old + 64));
-        staged->born = serial;
-        atomic_init(&staged->departed, UINT64_MAX);
-        staged->source = from + i;
-        staged->owns_geometry = false;
-        entry->at = to + i;
-        uint32_t next = first + i + 1;
-        if (next % LANE_COUNT == 0 && next <= boxable)
-            box_last_eight(store, staged + 1, next);
+        for (uint32_t i = 0; i < LANE_COUNT; i++)
+            entries[i]->at = r.to + i;
+        if (store->boxed == at && at % LANE_COUNT == 0 && at + LANE_COUNT <= store->envelopes.known)
+            box_rank(store, r.staged, at);
     }
-    store->stage->count += i;
-    store->shelves[store->last_shelf].live -= i;
-    store->view_is_current &= i == 0;
-    return i;
+    store->stage->count = at;
+    store->shelves[store->last_shelf].live -= at - first;
+    store->view_is_current &= at == first;
+    return at - first;
+}
+
+size_t STILL_ISA_NAME(still_move_unchecked)(still_world *world, const still_body *bodies,
+                                            const still_pose *poses, size_t count)
+{
+    return move_in_step(world, &bodies->slot, HANDLE_STRIDE, poses, count, true);
 }
 
 static size_t move_one_by_one(still_world *world, const uint32_t *slot_at, size_t stride,
@@ -178,13 +220,11 @@ static size_t move_one_by_one(still_world *world, const uint32_t *slot_at, size_
 }
 
 size_t STILL_ISA_NAME(still_move_bodies)(still_world *world, const uint32_t *slot_at, size_t stride,
-                                         const still_pose *poses, size_t count, bool plain)
+                                         const still_pose *poses, size_t count)
 {
-    const body_store *store = world->store;
     size_t done = 0;
-    if (count > 1 && store->repeats && store->last_shelf && !store->known_poses)
-        done = plain ? move_in_step(world, slot_at, stride, poses, count, true)
-                     : move_in_step(world, slot_at, stride, poses, count, false);
+    if (count >= LANE_COUNT && may_move_in_step(world->store))
+        done = move_in_step(world, slot_at, stride, poses, count, false);
     if (done == count)
         return done;
     return done +

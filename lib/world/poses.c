@@ -17,13 +17,13 @@ static bool is_at(const still_world *world, uint32_t slot, still_pose pose)
 /* False if the body was there already. There is room on the stage. */
 static bool move_one(still_world *world, uint32_t slot, const still_pose *pose)
 {
-    return STILL_ISA_PICK(still_move_bodies)(world, &slot, 0, pose, 1, false) > 0;
+    return STILL_ISA_PICK(still_move_bodies)(world, &slot, 0, pose, 1) > 0;
 }
 
 void still_world_write_poses(still_world *world, const uint32_t *slots, const still_pose *poses,
                              size_t count)
 {
-    STILL_ISA_PICK(still_move_bodies)(world, slots, 1, poses, count, false);
+    STILL_ISA_PICK(still_move_bodies)(world, slots, 1, poses, count);
 }
 
 STILL_INLINE still_status check_move(still_world *world, still_body body, const still_pose *pose)
@@ -100,20 +100,50 @@ static still_status set_new_poses(still_world *world, const still_body *bodies,
     return status;
 }
 
-/* Checks eight at a time while it can. `plain` tells that no rotation needs normalising. */
+/* Checks those from `first` on, eight at a time while it can. */
 static still_status check_moves(still_world *world, const still_body *bodies,
-                                const still_pose *poses, size_t count, bool *plain, size_t *failed)
+                                const still_pose *poses, size_t first, size_t count, size_t *failed)
 {
-    *plain = true;
-    size_t i = STILL_ISA_PICK(still_count_plain_moves)(world, bodies, poses, count);
+    size_t i = first + STILL_ISA_PICK(still_count_plain_moves)(world, bodies + first, poses + first,
+                                                               count - first);
     for (; i < count; i++) {
         still_status status = check_move(world, bodies[i], &poses[i]);
         if (STILL_UNLIKELY(status != STILL_OK)) {
             *failed = i;
             return status;
         }
-        *plain &= fabsf(quat_length_squared(poses[i].rotation) - 1) <= QUAT_UNIT_SLACK;
     }
+    return STILL_OK;
+}
+
+/* Undoes the last `count` moves, which were in step. */
+static void take_back(still_world *world, size_t count)
+{
+    body_store *store = world->store;
+    for (size_t i = 0; i < count; i++) {
+        const body_record *record = &store->stage->records[--store->stage->count];
+        world->slots[record->slot].at = record->source;
+        store->shelves[store->last_shelf].live++;
+        store->boxed = store->boxed < store->stage->count ? store->boxed : store->stage->count;
+    }
+}
+
+/* The first `done` have been made already. */
+static still_status set_other_poses(still_world *world, const still_body *bodies,
+                                    const still_pose *poses, size_t done, size_t count,
+                                    size_t *failed)
+{
+    still_status status = check_moves(world, bodies, poses, done, count, failed);
+    bodies += done;
+    poses += done;
+    count -= done;
+    size_t changes = status == STILL_OK ? most_changes(world, bodies, poses, count) : 0;
+    if (changes == 0 || (status = still_world_reserve(world, changes)) != STILL_OK)
+        return status;
+    if (!world->hooks)
+        STILL_ISA_PICK(still_move_bodies)(world, &bodies->slot, HANDLE_STRIDE, poses, count);
+    for (size_t i = 0; world->hooks && i < count; i++)
+        move_and_announce(world, bodies[i].slot, &poses[i]);
     return STILL_OK;
 }
 
@@ -125,21 +155,23 @@ still_status still_world_set_poses(still_world *world, const still_body *bodies,
     *failed = count;
     if (!world || (count > 0 && (!bodies || !poses)))
         return world_refuse_null(world, bodies ? "the array of poses" : "the array of bodies");
-    if (world->store->known_poses && exceeds_movers(world->store, count) &&
-        count <= world->slot_capacity)
+    if (count == 0)
+        return STILL_OK;
+    body_store *store = world->store;
+    bool is_mirror = exceeds_movers(store, count);
+    if (store->known_poses && is_mirror && count <= world->slot_capacity)
         return set_new_poses(world, bodies, poses, count, failed);
 
-    bool plain;
-    still_status status = check_moves(world, bodies, poses, count, &plain, failed);
-    size_t changes = status == STILL_OK ? most_changes(world, bodies, poses, count) : 0;
-    if (changes == 0 || (status = still_world_reserve(world, changes)) != STILL_OK)
-        return status;
-    const size_t stride = sizeof *bodies / sizeof bodies->slot;
-    if (!world->hooks)
-        STILL_ISA_PICK(still_move_bodies)(world, &bodies->slot, stride, poses, count, plain);
-    for (size_t i = 0; world->hooks && i < count; i++)
-        move_and_announce(world, bodies[i].slot, &poses[i]);
-    return STILL_OK;
+    size_t done = 0;
+    if (!is_mirror && !world->hooks && may_move_in_step(store)) {
+        if (!store->stage && still_world_reserve(world, count) != STILL_OK)
+            return STILL_OUT_OF_MEMORY;
+        done = STILL_ISA_PICK(still_move_unchecked)(world, bodies, poses, count);
+    }
+    still_status status = set_other_poses(world, bodies, poses, done, count, failed);
+    if (status != STILL_OK)
+        take_back(world, done);
+    return status;
 }
 
 static still_status prepare_move(still_world *world, still_body body, const still_pose *pose)

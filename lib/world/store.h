@@ -8,7 +8,8 @@
 #include "lib/world/world.h"
 
 enum {
-    MERGE_LIMIT = 6
+    MERGE_LIMIT = 6,
+    HANDLE_STRIDE = sizeof(still_body) / sizeof(uint32_t), /* between the slots of handles */
 };
 
 typedef enum shelf_use {
@@ -225,10 +226,22 @@ typedef size_t list_new_function(known_pose *known, uint32_t slot_count, const s
 STILL_ISA_DECLARE(list_new_function, still_list_new_poses);
 
 /* Gives slot_at[i * stride] the valid poses[i], and returns how many of them that changed. There is
- * a stage, with room. With `plain` no rotation needs normalising. */
+ * a stage, with room. */
 typedef size_t move_function(still_world *world, const uint32_t *slot_at, size_t stride,
-                             const still_pose *poses, size_t count, bool plain);
+                             const still_pose *poses, size_t count);
 STILL_ISA_DECLARE(move_function, still_move_bodies);
+
+/* Whether the next moves may be those of the last capture, in the same order. */
+STILL_INLINE bool may_move_in_step(const body_store *store)
+{
+    return store->last_shelf && !store->known_poses && (!store->stage || store->repeats);
+}
+
+/* Checks and makes moves in one pass, for as long as they are in step, need no normalising and have
+ * room on the stage. Returns how many. */
+typedef size_t move_unchecked_function(still_world *world, const still_body *bodies,
+                                       const still_pose *poses, size_t count);
+STILL_ISA_DECLARE(move_unchecked_function, still_move_unchecked);
 
 /* ---- seal.c ---- */
 

@@ -97,6 +97,36 @@ static void bodies_that_move_in_every_tick_are_found_as_they_change_shape_and_or
     }
 }
 
+static void a_refused_move_of_the_usual_movers_leaves_them_all_where_they_were(void **state)
+{
+    yard *y = *state;
+    still_body bodies[MARCHERS];
+    for (int i = 0; i < MARCHERS; i++)
+        bodies[i] = add_ball(y, 10.0f * i, 0, 0);
+    for (int tick = 1; tick < 3 * MARCHERS; tick++) {
+        march(y, bodies, tick, 0);
+        const still_snapshot *before = still_capture(y->world);
+        still_body named[MARCHERS];
+        still_pose poses[MARCHERS];
+        for (int i = 0; i < MARCHERS; i++) {
+            named[i] = bodies[i];
+            poses[i] = pose_at(10.0f * i, 0, -9);
+            poses[i].rotation.w = i == 29 && tick % 2 ? 1.001f : 1;
+        }
+        size_t bad = (size_t)tick / 3, failed;
+        named[bad].generation += tick % 3 == 0;
+        named[bad].slot += tick % 3 == 1 ? 1000 : 0;
+        poses[bad].position.y = tick % 3 == 2 ? NAN : 0;
+        assert_status(still_world_set_poses(y->world, named, poses, MARCHERS, &failed),
+                      tick % 3 == 2 ? STILL_INVALID_ARGUMENT : STILL_STALE_HANDLE);
+        assert_int_equal(failed, bad);
+        assert_int_equal(live_hash(y), still_snapshot_hash(before));
+        for (int i = 0; i < MARCHERS; i++)
+            assert_true(look_down(before, 10.0f * i, (float)tick).found);
+        still_snapshot_release(before);
+    }
+}
+
 static void an_owner_belongs_to_one_capture_and_resolves_in_one_world(void **state)
 {
     yard *y = *state;
@@ -334,6 +364,7 @@ int main(void)
         yard_test(an_empty_or_wholly_disabled_world_finds_nothing),
         yard_test(a_mesh_may_leave_the_origin_and_come_back),
         yard_test(bodies_that_move_in_every_tick_are_found_as_they_change_shape_and_order),
+        yard_test(a_refused_move_of_the_usual_movers_leaves_them_all_where_they_were),
         yard_test(an_owner_belongs_to_one_capture_and_resolves_in_one_world),
         yard_test(a_view_follows_each_edit_and_cannot_be_kept),
         yard_test(the_hash_sees_all_that_a_query_can_and_nothing_else),
