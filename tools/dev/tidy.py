@@ -20,7 +20,7 @@ PLAIN_FLAGS = ["-std=c17", "-I..", "-I../include"]
 
 def flags_of(command: str) -> list[str]:
     """What a compiler command says about the language, without what is particular to gcc."""
-    kept = re.compile(r"-(I|D|U|std=|m|isystem|pthread|Wall|Wextra|Wshadow|Wpedantic)")
+    kept = re.compile(r"-(I|D|U|std=|m[^=]+$|isystem|pthread|Wall|Wextra|Wshadow|Wpedantic)")
     return [word for word in shlex.split(command) if kept.match(word) and word != "-DNDEBUG"]
 
 
