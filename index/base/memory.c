@@ -1,7 +1,7 @@
 #include "index/base/memory.h"
 
 #include "index/base/error.h"
-#include "index/base/system.h"
+#include "index/base/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

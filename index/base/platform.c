@@ -3,7 +3,7 @@
 #undef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
 
-#include "index/base/system.h"
+#include "index/base/platform.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,16 +11,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "Hashes and recordings take little-endian values as they lie in memory."
-#endif
-
 enum {
     LONGEST_PATH = 4096
 };
 
 #ifdef _WIN32
 
+#define WIN32_LEAN_AND_MEAN
 #include <io.h>
 #include <windows.h>
 

@@ -1,9 +1,10 @@
-/* Everything that differs between compilers and that is not a vector instruction. */
+/* Everything that differs between compilers and systems, and that is not a vector instruction. */
 #ifndef INDEX_BASE_PLATFORM_H
 #define INDEX_BASE_PLATFORM_H
 
 #include <float.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #if defined(__x86_64__) || defined(__i386__) || defined(_M_X64) || defined(_M_IX86)
@@ -17,6 +18,10 @@
 #if defined(__FAST_MATH__) || defined(_M_FP_FAST) || __FINITE_MATH_ONLY__ || \
     (FLT_EVAL_METHOD != 0 && FLT_EVAL_METHOD != 16)
 #error "Stillframe needs IEEE arithmetic: no fast-math, and on 32-bit x86 -msse2 -mfpmath=sse."
+#endif
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Hashes and recordings take little-endian values as they lie in memory."
 #endif
 
 #if defined(__GNUC__)
@@ -137,5 +142,31 @@ static inline bool processor_has_avx2(void)
 #else
 #error "Stillframe knows gcc, clang and MSVC; another compiler needs its own part of this header."
 #endif
+
+/* ---- The library's only calls to the operating system. None of them allocates. */
+
+/* A hint on the size of the pages under a block of the C heap. */
+void still_system_advise_pages(void *block, size_t size, bool small);
+
+enum {
+    NO_FILE = -1
+};
+
+typedef enum file_mode {
+    FILE_TO_READ,
+    FILE_TO_CREATE,
+    FILE_TO_REPLACE,
+} file_mode;
+
+/* Files have 64-bit offsets on every platform. Each of these returns 0 or an errno value. */
+int still_system_open(const char *path, file_mode mode, int *file);
+int still_system_measure(int file, bool *regular, uint64_t *size);
+int still_system_read(int file, uint64_t offset, void *bytes, size_t size);
+int still_system_write(int file, const void *bytes, size_t size);
+/* Also moves to the new end. */
+int still_system_resize(int file, uint64_t size);
+/* Waits until what was written is on the disk. */
+int still_system_sync(int file);
+int still_system_close(int file);
 
 #endif

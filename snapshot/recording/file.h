@@ -3,7 +3,7 @@
 #define SNAPSHOT_RECORDING_FILE_H
 
 #include "index/base/error.h"
-#include "index/base/system.h"
+#include "index/base/platform.h"
 
 #include <stillframe/recording.h>
 
