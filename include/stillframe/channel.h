@@ -32,7 +32,7 @@ typedef struct still_bracket {
 } still_bracket;
 
 /**
- * Makes an empty channel. Any thread.
+ * Makes an empty channel, for the caller to destroy. Any thread.
  *
  * @param desc NULL keeps only the latest snapshot.
  * @return NULL after #STILL_OVER_LIMIT, #STILL_OUT_OF_MEMORY, or #STILL_INVALID_ARGUMENT for an

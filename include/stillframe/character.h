@@ -13,7 +13,7 @@
 
 STILL_BEGIN_C
 
-/** A character to add. Start from still_character_desc_default(). */
+/** A character to add, in metres and radians. Start from still_character_desc_default(). */
 typedef struct still_character_desc {
     still_vec3 position;  /**< Of the capsule's centre. */
     still_vec3 up;        /**< Of any length. Default (0, 1, 0). */

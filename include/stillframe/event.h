@@ -1,5 +1,5 @@
 /** @file
- * What happened in a step.
+ * What happened in a step. Events are read on the world's thread, and are in world space.
  */
 #ifndef STILLFRAME_EVENT_H
 #define STILLFRAME_EVENT_H

@@ -77,7 +77,7 @@ STILL_API size_t still_geometry_material_indices(const still_geometry *geometry,
 typedef struct still_geometry_cache still_geometry_cache;
 
 /**
- * Makes an empty cache.
+ * Makes an empty cache, for the caller to destroy.
  *
  * @return NULL on failure: #STILL_OUT_OF_MEMORY, or #STILL_INVALID_ARGUMENT for a bad allocator.
  */

@@ -26,7 +26,7 @@ typedef struct still_index_desc {
 } still_index_desc;
 
 /**
- * Builds an index. Any thread.
+ * Builds an index, for the caller to destroy. Any thread.
  *
  * @return NULL on failure: #STILL_INVALID_ARGUMENT, #STILL_OVER_LIMIT or #STILL_OUT_OF_MEMORY.
  */

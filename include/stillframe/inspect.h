@@ -1,5 +1,6 @@
 /** @file
- * Seeing what steps do: their timings and counters, and wire frames of the live world.
+ * Seeing what steps do: their timings and counters, and wire frames of the live world. These calls
+ * belong to the world's thread.
  */
 #ifndef STILLFRAME_INSPECT_H
 #define STILLFRAME_INSPECT_H

@@ -24,7 +24,7 @@ typedef enum still_joint_kind {
     STILL_JOINT_DISTANCE,  /**< All but the distance between two anchors, unless limits free it. */
 } still_joint_kind;
 
-/** The range of a joint's position. */
+/** The range of a joint's position, in metres or radians. */
 typedef struct still_joint_limits {
     bool enabled; /**< Otherwise the rest is not used. */
     float lower;  /**< An angle is at least -pi, and a distance at least 0. */

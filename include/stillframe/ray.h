@@ -13,11 +13,11 @@ typedef struct still_ray {
     still_vec3 origin;    /**< Within #STILL_MAX_COORDINATE on each axis. */
     still_vec3 direction; /**< Of any length but zero. */
     /**
-     * Where the ray starts: finite, and not negative. Distances still count from the origin, so a
-     * solid that holds the start is hit at this distance.
+     * Where the ray starts, in metres: finite, and not negative. Distances still count from the
+     * origin, so a solid that holds the start is hit at this distance.
      */
     float min_distance;
-    float reach;       /**< Where it ends, inclusive. */
+    float reach;       /**< Where it ends, in metres, inclusive. */
     still_body ignore; /**< Never hit. All zero: no body. */
 } still_ray;
 

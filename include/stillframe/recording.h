@@ -45,7 +45,7 @@ typedef struct still_sink {
 } still_sink;
 
 /**
- * Starts a recording in a new file.
+ * Starts a recording in a new file, for the caller to close.
  *
  * @return NULL after #STILL_IO_ERROR (also when the file exists and `overwrite` is not set),
  *         #STILL_INVALID_ARGUMENT or #STILL_OUT_OF_MEMORY.
@@ -83,7 +83,8 @@ STILL_API still_status still_recorder_set_name(still_recorder *recorder, uint64_
                                                const char *name, still_error *error);
 
 /**
- * Ends the recording and frees the recorder, whatever the result.
+ * Ends the recording and frees the recorder, whatever the result. For a file, it waits until all is
+ * on the disk, so the recording then survives a loss of power. Accepts NULL.
  *
  * @return #STILL_IO_ERROR or #STILL_OUT_OF_MEMORY. The frames that were appended still open.
  */

@@ -27,7 +27,8 @@ typedef enum still_shape_kind {
 
 /**
  * A value that allocates and retains nothing; a body retains its geometry. The functions below
- * make one on any thread and never fail: the call that takes the shape checks it.
+ * make one on any thread and never fail: the call that takes the shape checks it. Sizes are in
+ * metres, from 0 to #STILL_MAX_COORDINATE.
  */
 typedef struct still_shape {
     int kind; /**< A #still_shape_kind. */

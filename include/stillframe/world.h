@@ -84,7 +84,11 @@ STILL_API still_world_desc still_world_desc_default(void);
 /** The defaults that the fields name, and no shape. Any thread. */
 STILL_API still_body_desc still_body_desc_default(void);
 
-/** An empty world, or NULL with `error` set. `desc` and `error` may be NULL. */
+/**
+ * An empty world, for the caller to destroy. Any thread. `desc` and `error` may be NULL.
+ *
+ * @return NULL after #STILL_INVALID_ARGUMENT, #STILL_OVER_LIMIT or #STILL_OUT_OF_MEMORY.
+ */
 STILL_API still_world *still_world_create(const still_world_desc *desc, still_error *error);
 
 /**
@@ -180,7 +184,7 @@ STILL_API still_stamp still_world_stamp(const still_world *world);
 /** All of a world at one moment, the state of its steps included. Immutable. */
 typedef struct still_saved_world still_saved_world;
 
-/** Copies the world's state, for still_world_restore(). NULL when out of memory. */
+/** Copies the world's state, for the caller to restore and destroy. NULL when out of memory. */
 STILL_API still_saved_world *still_world_save(still_world *world);
 
 /**
