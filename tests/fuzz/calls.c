@@ -106,6 +106,25 @@ static void save_or_restore(run *r)
     r->saved = still_world_save(r->world);
 }
 
+/* A step may refuse a world, such as for a dynamic mesh. Otherwise every pose stays valid. */
+static void step(run *r)
+{
+    for (uint32_t i = 0; i < r->body_count; i++) {
+        still_status status =
+            still_world_apply_impulse(r->world, r->bodies[i], choose_vector(&r->c));
+        if (status == STILL_INVALID_ARGUMENT)
+            (void)still_world_set_motion(r->world, r->bodies[i], STILL_KINEMATIC);
+    }
+    uint64_t before = still_snapshot_hash(still_world_view(r->world));
+    if (still_world_step(r->world, fabsf(choose_number(&r->c)) / 64) != STILL_OK)
+        require(still_snapshot_hash(still_world_view(r->world)) == before);
+    for (uint32_t i = 0; i < r->body_count; i++) {
+        still_pose pose;
+        if (still_world_get_pose(r->world, r->bodies[i], &pose) == STILL_OK)
+            require(pose_check(pose, NULL) == STILL_OK);
+    }
+}
+
 static void call(run *r)
 {
     uint32_t place = choose(&r->c, HELD);
@@ -121,6 +140,8 @@ static void call(run *r)
         save_or_restore(r);
     else if (action == 4)
         hold(r, place, choose(&r->c, 2) ? still_channel_latest(r->channel) : NULL);
+    else if (action == 5 && choose(&r->c, 2))
+        step(r);
     else if (action < 10)
         (void)edit(r, r->bodies[choose(&r->c, r->body_count)]);
     else if (action < 12)
