@@ -10,7 +10,7 @@ jobs:
     runs-on: ubuntu-latest
     # The verdicts of the linters vary with their versions, and the cross builds need Debian.
     container: debian:12
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       # Without git, the checkout would be a plain archive, and the installation test clones it.
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
