@@ -92,7 +92,7 @@ STILL_INLINE void advance(dvec3 *offset, simplex *s, dvec3 by)
 static STILL_NOINLINE bool land_on_rim(const convex_pair *pair, const simplex *s, dvec3 direction,
                                        dvec3 normal, convex_contact *contact)
 {
-    rim_landing at;
+    rim_landing at = {0};
     if (!propose_rim_landing(pair, s, direction, normal, &at))
         return false;
     dvec3 on_b;
