@@ -161,7 +161,7 @@ static void stop_runaway(stepper *s, mover *m)
     still_report_stop(s, m->slot);
     m->velocity = m->spin = m->shift = m->turn = VEC3_ZERO;
     m->turned = QUAT_IDENTITY;
-    m->burden = 0;
+    m->burden = (burden){0};
     body->flags |= RIGID_JUMPED;
     for (uint32_t link = body->first_pair; link != NONE; link = next_pair(s, link))
         linked_pair(s, link)->manifold_count = 0;

@@ -40,7 +40,7 @@ typedef struct rigid {
     uint32_t next_queued; /* scratch, for floods */
     uint32_t paired_with; /* scratch: one more than the slot whose pairs are being sought, or 0 */
     float rest_seconds;
-    float burden; /* the mass that squeezed it in its last step, if that was far above its own */
+    burden burden;       /* in its last step */
     uint32_t generation; /* with `user`: as at the last step, for the events of a removed body */
     uint64_t user;
     mass_properties mass;

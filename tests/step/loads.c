@@ -126,15 +126,22 @@ static void boxes_bear_thousands_of_times_their_mass(void **state)
 static void a_heavy_body_that_strikes_a_row_of_light_ones_keeps_the_momentum(void **state)
 {
     still_world *world = *state;
-    still_body bodies[4];
-    for (int i = 0; i < 4; i++)
-        bodies[i] = add_mass(world, yard_cube(0.5f), V(i ? i : -0.5f, 0, 0), i ? 1 : 1000);
-    assert_ok(still_world_set_velocity(world, bodies[0], V(10, 0, 0), ZERO));
-    yard_run(world, 30);
-    double momentum = 0;
-    for (int i = 0; i < 4; i++)
-        momentum += yard_velocity(world, bodies[i]).x * (i ? 1 : 1000);
-    assert_near(momentum, 10000, 1);
+    for (int trial = 0; trial < 24; trial++) {
+        still_body bodies[7];
+        int count = 2 + trial % 6;
+        for (int i = 0; i < count; i++)
+            bodies[i] = add_mass(world, trial < 12 ? yard_cube(0.5f) : still_sphere(0.5f),
+                                 V(i ? i : -0.5f, 0, 0), i ? 1 : 1000);
+        float speed = trial % 12 < 6 ? 2 : 20;
+        assert_ok(still_world_set_velocity(world, bodies[0], V(speed, 0, 0), ZERO));
+        yard_run(world, 60);
+        double momentum = 0;
+        for (int i = 0; i < count; i++) {
+            momentum += yard_velocity(world, bodies[i]).x * (i ? 1 : 1000);
+            assert_ok(still_world_remove(world, bodies[i]));
+        }
+        assert_near(momentum / speed, 1000, 0.1);
+    }
 }
 
 int main(void)

@@ -9,6 +9,12 @@ enum {
     FIXED_MOVER = 0 /* stands for every body that does not move in this step */
 };
 
+/* What squeezes a body, if that is far heavier than it is. */
+typedef struct burden {
+    float mass;
+    uint32_t source; /* the slot of the heavy body, which may press through others */
+} burden;
+
 /* The contact solver gathers the aligned fields in runs of 16 bytes. */
 typedef struct mover {
     alignas(16) still_vec3 velocity;
@@ -23,7 +29,7 @@ typedef struct mover {
     still_vec3 velocity_gain, spin_gain; /* in each substep */
     float velocity_kept, spin_kept;      /* the share that damping leaves in each substep */
     still_vec3 centre;                   /* when the step began */
-    float burden;                        /* for the next step; 0 until it is worked out */
+    burden burden;                       /* for the next step; no mass until it is worked out */
     uint8_t locks;
     bool is_dynamic;
     bool needs_sweep; /* even if it is slow */
