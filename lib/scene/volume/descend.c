@@ -51,10 +51,10 @@ static bool scans(const probe *p)
 static tree_ref next_in_site(probe *p, const region *r, const char *tree, uint32_t base)
 {
     if (p->sweeping)
-        return probe_next(p, r, tree, base, WALK_SWEPT);
+        return probe_next(p, r, tree, base, WALK_SWEPT, sizeof(triangle_leaf));
     if (r->view)
-        return probe_next(p, r, tree, base, WALK_TURNED);
-    return probe_next(p, r, tree, base, WALK_STRETCHED);
+        return probe_next(p, r, tree, base, WALK_TURNED, sizeof(triangle_leaf));
+    return probe_next(p, r, tree, base, WALK_STRETCHED, sizeof(triangle_leaf));
 }
 
 typedef struct surface_visit {

@@ -55,7 +55,7 @@ STILL_INLINE uint32_t queue_nodes(tree_ref *queue, const char *tree, const tree_
     uint32_t count = push_unordered(queue, node, chosen);
     for (int i = 0; i < 3; i++, chosen &= chosen - 1) {
         queue[i] = first_chosen(node, chosen);
-        prefetch_child(tree, queue[i]);
+        tree_prefetch(tree + queue[i]);
     }
     return count;
 }

@@ -251,14 +251,18 @@ STILL_INLINE lanes node_test(const tree_node *node, const region *r, const probe
                                : touched;
 }
 
-STILL_INLINE void prefetch_child(const char *tree, tree_ref ref)
+STILL_INLINE void prefetch_child(const char *tree, tree_ref ref, size_t leaf_size)
 {
-    tree_prefetch(tree_at(tree, ref));
+    const char *start = tree_at(tree, ref);
+    tree_prefetch(start);
+    if (leaf_size > sizeof(tree_node))
+        prefetch(start + leaf_size - 1);
 }
 
-/* The next leaf within the limit, roughly nearest first, or TREE_END. */
+/* The next leaf within the limit, roughly nearest first, or TREE_END. `leaf_size` is how much to
+ * fetch ahead. */
 STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, uint32_t base,
-                                 walk_kind kind)
+                                 walk_kind kind, size_t leaf_size)
 {
     uint32_t top = probe_has_stopped(p) ? base : p->top;
     stack_key last_key = key_limit(kind == WALK_TURNED ? FLT_MAX : p->cutoff);
@@ -278,12 +282,12 @@ STILL_INLINE tree_ref probe_next(probe *p, const region *r, const char *tree, ui
             if (!lanes_bits(touched))
                 break;
             ref = node->child[nearest_lane(touched, key)];
-            prefetch_child(tree, ref);
+            prefetch_child(tree, ref, leaf_size);
             uint32_t others =
                 push_nearest_last(p->refs + top, p->keys + top, node, touched, key) - 1;
             top += others;
-            prefetch_child(tree, p->refs[top - (others > 0)]);
-            prefetch_child(tree, p->refs[top - (others > 0) - (others > 1)]);
+            prefetch_child(tree, p->refs[top - (others > 0)], leaf_size);
+            prefetch_child(tree, p->refs[top - (others > 0) - (others > 1)], leaf_size);
         }
     }
     p->top = base;
@@ -317,7 +321,7 @@ STILL_INLINE const body_record *next_in_trees(probe *p, const region *r, const s
 {
     const scene_tier *end = in->tiers + in->tier_count;
     while (at->tier != end) {
-        tree_ref ref = probe_next(p, r, at->tier->tree, 0, kind);
+        tree_ref ref = probe_next(p, r, at->tier->tree, 0, kind, sizeof(body_record));
         if (ref != TREE_END)
             return tree_at(at->tier->tree, ref);
         if (++at->tier != end)

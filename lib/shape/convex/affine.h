@@ -58,13 +58,26 @@ STILL_INLINE dvec3 affine_pull_back(const affine *map, dvec3 normal)
                    dvec3_dot(map->axis[2], normal)};
 }
 
-/* The quaternion is of unit length only to a float's precision, so its length is divided out, by
- * one Newton step from 1. */
-STILL_INLINE affine affine_from_pose(still_vec3 position, still_quat rotation)
+/* Two over a rotation's squared length, which is 1 only to a float's precision. One Newton step
+ * from 1 finds it. */
+STILL_INLINE double rotation_factor(still_quat rotation)
 {
     double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
     double excess = (x * x + y * y) + (z * z + w * w) - 1;
-    double s = 2 - 2 * excess * (1 - excess);
+    return 2 - 2 * excess * (1 - excess);
+}
+
+/* As the map of a rotation with that factor would, but sooner for one vector. */
+STILL_INLINE dvec3 turn_exactly(still_quat rotation, double factor, dvec3 v)
+{
+    dvec3 axis = {rotation.x, rotation.y, rotation.z}, once = dvec3_cross(axis, v);
+    return dvec3_add_scaled(v, dvec3_add_scaled(dvec3_cross(axis, once), once, rotation.w), factor);
+}
+
+STILL_INLINE affine affine_from_pose(still_vec3 position, still_quat rotation)
+{
+    double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
+    double s = rotation_factor(rotation);
     return (affine){{{1 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)},
                      {s * (x * y - w * z), 1 - s * (x * x + z * z), s * (y * z + w * x)},
                      {s * (x * z + w * y), s * (y * z - w * x), 1 - s * (x * x + y * y)}},

@@ -17,17 +17,19 @@ STILL_INLINE placed_gap measure_primitive(const placed_shape *placed, dvec3 poin
                                           convex_contact *contact)
 {
     static const double is_box[STILL_SHAPE_HULL] = {[STILL_SHAPE_BOX] = 1};
-    affine frame = affine_from_pose(placed->position, placed->rotation);
+    still_quat turn = placed->rotation, back = {turn.x, turn.y, turn.z, -turn.w};
+    double factor = rotation_factor(turn);
+    dvec3 local = turn_exactly(back, factor, dvec3_sub(point, vec3_widen(placed->position)));
     dvec3 half = vec3_widen(placed->size);
     double size = half.x + half.y + half.z, radius = half.x * (1 - is_box[placed->kind]);
     half.x -= radius;
-    dvec3 gap = beyond_box(affine_pull_back(&frame, dvec3_sub(point, frame.origin)), half);
+    dvec3 gap = beyond_box(local, half);
     double length = dvec3_length(gap), distance = length - radius;
     if (distance <= 0x1p-32 * (size + dvec3_max_abs(point)))
         return GAP_MAY_TOUCH;
     if (distance > limit)
         return GAP_BEYOND_LIMIT;
-    dvec3 normal = dvec3_scale(affine_vector(&frame, gap), 1 / length);
+    dvec3 normal = dvec3_scale(turn_exactly(turn, factor, gap), 1 / length);
     *contact = (convex_contact){distance, dvec3_add_scaled(point, normal, -distance), normal};
     return GAP_MEASURED;
 }

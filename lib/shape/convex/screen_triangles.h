@@ -9,7 +9,6 @@ typedef struct screened_triangles {
     lanes3 corners[3], edges[3], normal;
     lanes inverse_lengths[3]; /* of the squares of the edges */
     lanes inverse_area;       /* of the square of `normal` */
-    lanes is_stout; /* `normal` is right to well within a screen's margin, and overflows nothing */
 } screened_triangles;
 
 STILL_INLINE lanes safe_inverse(lanes squared)
@@ -32,20 +31,12 @@ STILL_INLINE void view_corners(const surface_view *view, const triangle_leaf *le
 
 STILL_INLINE void triangles_prepare(screened_triangles *t)
 {
-    lanes squares[3];
     for (int k = 0; k < 3; k++) {
         t->edges[k] = lanes3_sub(t->corners[(k + 1) % 3], t->corners[k]);
-        squares[k] = lanes3_loose_dot(t->edges[k], t->edges[k]);
-        t->inverse_lengths[k] = safe_inverse(squares[k]);
+        t->inverse_lengths[k] = safe_inverse(lanes3_loose_dot(t->edges[k], t->edges[k]));
     }
     t->normal = lanes3_loose_cross(t->edges[0], t->edges[1]);
-    lanes area = lanes3_loose_dot(t->normal, t->normal);
-    t->inverse_area = safe_inverse(area);
-    lanes longest = lanes_max(lanes_max(squares[0], squares[1]), squares[2]);
-    t->is_stout = lanes_less(lanes_loose_mul_add(longest, lanes_mul(longest, lanes_splat(0x1p-7f)),
-                                                 lanes_splat(0x1p-90f)),
-                             area);
-    t->is_stout = lanes_and(t->is_stout, lanes_less(longest, lanes_splat(0x1p50f)));
+    t->inverse_area = safe_inverse(lanes3_loose_dot(t->normal, t->normal));
 }
 
 /* From `point` to about the nearest point of each triangle. */
@@ -107,8 +98,19 @@ STILL_INLINE void verdict_limit(triangle_verdict *found, float limit)
 STILL_INLINE uint32_t triangles_touch(const screened_triangles *t, const screen *s,
                                       const surface_view *view, lanes length)
 {
-    lanes is_near = lanes_less(length, lanes_splat(s->exact ? s->radius - 2 * view->margin : 0));
-    return lanes_bits(lanes_and(is_near, t->is_stout));
+    float within = s->radius - 2 * view->margin;
+    uint32_t near = lanes_bits(lanes_less(length, lanes_splat(within)));
+    if (!s->exact || !near)
+        return 0;
+    /* That point is right to well within the margin, unless the triangle is thin, or of a size at
+     * which products underflow or overflow. */
+    lanes longest = lanes_zero();
+    for (int k = 0; k < 3; k++)
+        longest = lanes_max(longest, lanes3_loose_dot(t->edges[k], t->edges[k]));
+    lanes least_area = lanes_loose_mul_add(longest, lanes_mul(longest, lanes_splat(0x1p-7f)),
+                                           lanes_splat(0x1p-90f));
+    return near & lanes_bits(lanes_less(least_area, lanes3_loose_dot(t->normal, t->normal))) &
+           lanes_bits(lanes_less(longest, lanes_splat(0x1p50f)));
 }
 
 STILL_INLINE void screen_triangles_near(const screen *s, const surface_view *view,
