@@ -76,12 +76,82 @@ static void a_first_target_survives_each_failed_allocation(void **state)
     assert_true(turn > 1);
 }
 
+static void a_contact_begins_at_one_millimetre_and_ends_past_four(void **state)
+{
+    still_world *world = *state;
+    yard_floor(world, FLOOR_BOX);
+    still_body ball = yard_body(world, STILL_DYNAMIC, still_sphere(1), ZERO);
+    static const struct {
+        float gap;
+        size_t begins, ends;
+    } stages[] = {{0.003f, 0, 0}, {0.0005f, 1, 0}, {0.003f, 0, 0}, {0.006f, 0, 1}};
+    for (size_t i = 0; i < sizeof stages / sizeof *stages; i++) {
+        still_pose pose = {V(0, 1 + stages[i].gap, 0), QUAT_IDENTITY};
+        assert_ok(still_world_set_pose(world, ball, pose));
+        yard_run(world, 1);
+        assert_int_equal(yard_count_events(world, STILL_CONTACT_BEGIN), stages[i].begins);
+        assert_int_equal(yard_count_events(world, STILL_CONTACT_END), stages[i].ends);
+    }
+}
+
+static void bodies_that_only_a_joint_connects_sleep_and_wake_as_one(void **state)
+{
+    still_world *world = *state;
+    still_joint_desc rod = {STILL_JOINT_DISTANCE, .anchor_b = V(9, 0, 0)};
+    rod.a = yard_body(world, STILL_DYNAMIC, still_sphere(1), rod.anchor);
+    rod.b = yard_body(world, STILL_DYNAMIC, still_sphere(1), rod.anchor_b);
+    assert_ok(still_world_add_joint(world, &rod, NULL));
+    assert_ok(still_world_sleep(world, rod.a));
+    assert_true(yard_asleep(world, rod.b));
+    assert_ok(still_world_wake(world, rod.b));
+    assert_false(yard_asleep(world, rod.a));
+}
+
+static void a_rollback_brings_back_the_gravity(void **state)
+{
+    still_world *world = *state;
+    still_body ball = yard_body(world, STILL_DYNAMIC, still_sphere(1), ZERO);
+    still_saved_world *saved = still_world_save(world);
+    assert_ok(still_world_set_gravity(world, V(5, 0, 0)));
+    assert_ok(still_world_restore(world, saved));
+    still_saved_world_destroy(saved);
+    yard_run(world, 1);
+    assert_vec3_near(yard_velocity(world, ball), V(0, (float)-G * DT, 0), 1e-6);
+}
+
+static void a_rollback_undoes_a_teleport_that_came_back(void **state)
+{
+    still_world *world = *state;
+    still_body ball = yard_body(world, STILL_KINEMATIC, still_sphere(1), ZERO);
+    const still_pose aside = {V(2, 0, 0), QUAT_IDENTITY};
+    const still_snapshot *before = still_capture(world);
+    still_saved_world *saved = still_world_save(world);
+    assert_ok(still_world_teleport(world, ball, aside));
+    assert_ok(still_world_teleport(world, ball, POSE_IDENTITY));
+    assert_ok(still_world_restore(world, saved));
+    assert_ok(still_world_set_pose(world, ball, aside));
+    const still_snapshot *after = still_capture(world);
+
+    const still_snapshot *between = still_snapshot_interpolate(before, after, 0.5f, NULL);
+    still_hit hit;
+    assert_ok(still_nearest(between, V(9, 0, 0), 9, NULL, &hit));
+    assert_near(hit.point.x, 2, 1e-5); /* the move is blended */
+    still_snapshot_release(between);
+    still_snapshot_release(after);
+    still_snapshot_release(before);
+    still_saved_world_destroy(saved);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(poses_set_together_act_as_those_set_one_by_one),
         yard_test(a_body_that_is_stopped_while_it_touches_another_rests_on_it_again),
         cmocka_unit_test(a_first_target_survives_each_failed_allocation),
+        space_test(a_contact_begins_at_one_millimetre_and_ends_past_four),
+        space_test(bodies_that_only_a_joint_connects_sleep_and_wake_as_one),
+        yard_test(a_rollback_brings_back_the_gravity),
+        yard_test(a_rollback_undoes_a_teleport_that_came_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

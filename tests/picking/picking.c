@@ -301,9 +301,25 @@ static void bad_input_finds_nothing_and_is_explained(void **state)
     assert_mentions(error.message, "flags");
 }
 
+static void what_lies_before_the_near_plane_hides_no_wire(void **state)
+{
+    yard *y = *state;
+    yard_add(y, still_box((still_vec3){5, 5, 0.1f}), at(0, 0, -1));
+    still_body wire = yard_add(y, still_capsule(0, 5), at(0.4f, 0, -10));
+    still_camera camera = square_camera(100, false);
+    for (int past_the_pane = 0; past_the_pane < 2; past_the_pane++) {
+        camera.near_depth = past_the_pane ? 2 : 0.5f;
+        still_hit hit;
+        assert_ok(still_pick(yard_capture(y), &camera, 50, 50, 4, NULL, &hit));
+        assert_true(hit.found);
+        assert_int_equal(hit.owner.source_slot == wire.slot, past_the_pane);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        yard_test(what_lies_before_the_near_plane_hides_no_wire),
         yard_test(a_wire_thinner_than_a_pixel_wins_over_the_wall_behind),
         yard_test(a_hidden_wire_is_not_picked),
         yard_test(a_direct_hit_is_not_stolen_by_a_broad_neighbour),

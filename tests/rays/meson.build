@@ -1,5 +1,6 @@
 support += files('stage.c')
 suites += {
+  'ray_edges': files('edges.c'),
   'ray_properties': files('properties.c'),
   'ray_rules': files('rules.c'),
   'ray_shapes': files('shapes.c'),
