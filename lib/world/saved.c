@@ -9,7 +9,6 @@ struct still_saved_world {
     size_t bytes;
     uint64_t world, token;
     still_stamp stamp;
-    still_vec3 gravity;
     uint32_t slot_count, free_count;
     size_t abandoned_count;
     const world_hooks *hooks;
@@ -47,7 +46,6 @@ static still_saved_world *copy_world(const still_world *world)
                                  .world = world->id,
                                  .token = still_next_token(),
                                  .stamp = world->stamp,
-                                 .gravity = world->gravity,
                                  .slot_count = count,
                                  .free_count = world->free_count,
                                  .abandoned_count = world->timeline.count,
@@ -145,7 +143,6 @@ still_status still_world_restore(still_world *world, const still_saved_world *sa
     copy_bytes(world->free_slots, saved->free_slots, saved->free_count * sizeof(uint32_t));
     world->free_count = saved->free_count;
     world->stamp = saved->stamp;
-    world->gravity = saved->gravity;
     restore_timeline(world, saved);
     return STILL_OK;
 }
