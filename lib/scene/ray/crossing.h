@@ -78,14 +78,25 @@ STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const sha
     }
     if (goal == FIND_ANY && found.clear)
         probe_block(p);
-    for (; goal != FIND_ANY && found.clear; found.clear &= found.clear - 1) {
-        uint32_t lane = lowest_bit(found.clear);
+    if (goal == FIND_ANY || !found.clear)
+        return;
+    uint32_t left = found.clear;
+    float earliest[TREE_WIDTH];
+    uint32_t lane = lowest_bit(left);
+    if (left & (left - 1)) {
+        lanes_store(earliest, found.earliest);
+        lane = earliest_triangle(found.earliest);
+    }
+    for (;; lane = lowest_bit(left)) {
         exact_crossing exact =
             cross_plane(leaf_triangle(leaf, lane), local ? *local : probe_exact_ray(p), p->length);
         crossing at = crossing_narrow(&exact);
         if (STILL_LIKELY(probe_spans(p, at.distance)))
             report_crossing(s, p, goal, path, leaf->number[lane], &at,
                             normal_in_world(facing_normal(&exact), path));
+        left ^= 1u << lane;
+        if (!left || !(left &= triangles_within(lanes_load(earliest), p->reach)))
+            return;
     }
 }
 

@@ -34,7 +34,9 @@ typedef struct flyer {
     whereabouts at;
     uint32_t depth; /* where its target was on the stack */
     bool in_instance;
-    uint32_t clear; /* the triangles of its target that it has yet to cross */
+    uint32_t clear; /* the triangles of its target that it has yet to cross... */
+ uint32_t next_triangle; /* ...the next of them... */
+ alignas(32) float earliest[TREE_WIDTH]; /* ...and how near each may be */
     alignas(32) screen_ray screen;
     probe probe;
     axis_ray axis;   /* only while the flight's bearings are admitted */

@@ -14,12 +14,12 @@ STILL_INLINE const exact_ray *flyer_local_ray(const flyer *ray)
     return ray->in_instance ? &ray->local : NULL;
 }
 
-static STILL_NOINLINE void try_carefully(flight *f, flyer *ray, screened found)
+static STILL_NOINLINE void try_carefully(flight *f, flyer *ray, uint32_t triangles)
 {
     shape_path path = flyer_path(ray);
     STILL_ISA_NAME(still_try_triangles)
     (&f->search, &ray->probe, &path, flyer_local_ray(ray), flyer_target(ray, LEAF_TRIANGLES),
-     found.clear | found.unsure);
+     triangles);
     flyer_settle(f, ray, ray->probe.goal);
 }
 
@@ -38,30 +38,38 @@ STILL_INLINE void screen_all(flight *f, probe_goal goal)
     /* A leaf has one cache line more than a pop prefetches. */
     for (size_t i = 0; i < count; i++)
         prefetch(rays[i]->at.target + offsetof(triangle_leaf, number));
-    screened found[FLIGHT_SIZE];
-    for (size_t i = 0; i < count; i++)
-        found[i] = screen_leaf(&rays[i]->screen, rays[i]->probe.reach,
-                               flyer_target(rays[i], LEAF_TRIANGLES));
+    struct { uint32_t clear, unsure; } found[FLIGHT_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        flyer *ray = rays[i];
+        screened leaf = screen_leaf(&ray->screen, ray->probe.reach, flyer_target(ray, LEAF_TRIANGLES));
+        found[i].clear = leaf.clear;
+        found[i].unsure = leaf.unsure;
+        if (goal == FIND_NEAREST)
+            lanes_store(ray->earliest, leaf.earliest);
+    }
 
-    flyer **missing = rays;
+flyer **missing = rays;
     flyer **staying = goal == FIND_ANY ? f->idle + f->idle_count : f->crossing + f->crossing_count;
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
         *missing = *staying = ray;
         if (STILL_UNLIKELY(found[i].unsure | (found[i].clear & to_ask))) {
-            try_carefully(f, ray, found[i]);
+            try_carefully(f, ray, found[i].clear | found[i].unsure);
             missing++;
             continue;
         }
         size_t crosses = has_any(found[i].clear);
         if (goal == FIND_ANY)
             *ray->probe.answer.visible = crosses ^ 1;
-        else
-            ray->clear = found[i].clear;
+        else {
+ray->clear = found[i].clear;
+ray->next_triangle = earliest_triangle(lanes_load(ray->earliest));
+}
         staying += crosses;
         missing += crosses ^ 1;
     }
-    if (goal == FIND_ANY)
+    
+if (goal == FIND_ANY)
         f->idle_count = (size_t)(staying - f->idle);
     else
         f->crossing_count = (size_t)(staying - f->crossing);
@@ -88,7 +96,7 @@ STILL_INLINE void gather_corners(eight_candidates *to, flyer *const rays[LANE_CO
         const float *from[4];
         for (size_t i = 0; i < 4; i++)
             from[i] = (const float *)flyer_target(rays[first + i], LEAF_TRIANGLES) +
-                      lowest_bit(rays[first + i]->clear);
+                      rays[first + i]->next_triangle;
         for (size_t row = 0; row < 9; row++) {
             size_t at = row * TREE_WIDTH;
             quad_store_doubles(&to->points[row % 3][row / 3][first],
@@ -158,11 +166,11 @@ static STILL_NOINLINE void pass_crossings(flight *f)
     const search s = f->search;
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        uint32_t clear = ray->clear;
+        
         if (STILL_LIKELY(probe_spans(&ray->probe, found.at[i].distance))) {
             const triangle_leaf *leaf = flyer_target(ray, LEAF_TRIANGLES);
             shape_path path = path_to(ray->at.surface, true);
-            report_crossing(&s, &ray->probe, FIND_NEAREST, &path, leaf->number[lowest_bit(clear)],
+            report_crossing(&s, &ray->probe, FIND_NEAREST, &path, leaf->number[ray->next_triangle],
                             &found.at[i], quad_load(found.normals[i]));
         }
     }
@@ -172,7 +180,10 @@ static STILL_NOINLINE void pass_crossings(flight *f)
         flyer *ray = rays[i];
         *done = *staying = ray;
         flyer_prune(ray);
-        size_t crosses = has_any(ray->clear &= ray->clear - 1);
+        uint32_t left = (ray->clear ^ 1u << ray->next_triangle) & triangles_within(lanes_load(ray->earliest), ray->probe.reach);
+        ray->clear = left;
+        ray->next_triangle = lowest_bit(left | 1u << LANE_COUNT);
+        size_t crosses = has_any(left);
         staying += crosses;
         done += crosses ^ 1;
     }
