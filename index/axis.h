@@ -19,33 +19,58 @@ typedef struct axis_heading {
     size_t near_side;
 } axis_heading;
 
-/* For each half, a bit for each component that is positive, and eight bits higher for each that is
- * negative. A ray is admitted to the axis test if it has only one. */
-STILL_INLINE uint32_t pair_bearings(ray_pair pair)
+/* Bearings have a bit for each axis that a ray runs up, and this much higher for each that it runs
+ * down. A ray is admitted to the axis test if it has only one. */
+enum {
+    DOWNWARD_BEARINGS = 4
+};
+
+STILL_INLINE uint32_t lone_ray_bearings(lone_ray ray)
 {
-    return lanes_bits(lanes_less(lanes_zero(), pair.direction)) |
-           lanes_bits(lanes_less(pair.direction, lanes_zero())) << LANE_COUNT;
+    return lanes_bits(
+        lanes_less(lanes_zero(), lanes_blend(0xf0, lanes_negate(ray.direction), ray.direction)));
+}
+
+/* The bearings of all eight, or-ed together. */
+STILL_INLINE uint32_t octet_bearings(const ray_octet *rays)
+{
+    const lanes components[3] = {rays->direction.x, rays->direction.y, rays->direction.z};
+    uint32_t bearings = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        bearings |= (uint32_t)(lanes_bits(lanes_less(lanes_zero(), components[axis])) != 0) << axis;
+        bearings |= (uint32_t)(lanes_bits(lanes_less(components[axis], lanes_zero())) != 0)
+                    << (axis + DOWNWARD_BEARINGS);
+    }
+    return bearings;
 }
 
 /* Whether all the rays whose bearings were or-ed together run the same way along one axis. */
 STILL_INLINE bool bearings_admitted(uint32_t bearings)
 {
-    uint32_t merged = (bearings | bearings >> 4) & 0x0707;
-    return (merged & (merged - 1)) == 0;
+    return (bearings & (bearings - 1)) == 0;
 }
 
 STILL_INLINE axis_heading heading_of(uint32_t admitted_bearings)
 {
-    size_t along = lowest_bit(admitted_bearings) % 4;
+    size_t along = lowest_bit(admitted_bearings) % DOWNWARD_BEARINGS;
     return (axis_heading){along,
                           {along == 0, 2 - (along == 2)},
-                          admitted_bearings >> LANE_COUNT ? SLAB_SIDE_BYTES : 0};
+                          admitted_bearings >> DOWNWARD_BEARINGS ? SLAB_SIDE_BYTES : 0};
 }
 
-STILL_INLINE void axis_rays_aim(void *const rays[2], int count, ray_pair pair, lanes pad)
+STILL_INLINE void axis_ray_aim(axis_ray *axis, lone_ray ray, lanes pad)
 {
-    halves_store(rays, count, offsetof(axis_ray, low), lanes_sub(pair.origin, pad));
-    halves_store(rays, count, offsetof(axis_ray, high), lanes_add(pair.origin, pad));
+    lanes_store(axis, lanes_add(ray.origin, lanes_blend(0x0f, lanes_negate(pad), pad)));
+}
+
+/* Aims the axis_ray that lies at `offset` in each of eight items. */
+STILL_INLINE void axis_rays_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays,
+                                lanes pad)
+{
+    lanes3 low = lanes3_sub(rays->origin, (lanes3){pad, pad, pad});
+    lanes3 high = lanes3_add(rays->origin, (lanes3){pad, pad, pad});
+    lanes_scatter_eights(
+        items, offset, (const lanes[]){low.x, low.y, low.z, low.z, high.x, high.y, high.z, high.z});
 }
 
 STILL_INLINE lanes axis_spans(const axis_ray *ray, const tree_node *node, size_t axis)

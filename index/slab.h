@@ -24,43 +24,82 @@ enum {
  * by far less than the padding. */
 #define SLAB_LEAST_SPEED 0x1p-40f
 
-/* Two rays, one in each half, with zero in the last lane of each vector. A ray moves by `direction`
- * in `length` units of distance. */
-typedef struct ray_pair {
+/* One ray, with x, y, z and zero in each half. It moves by `direction` in `length` units of
+ * distance. */
+typedef struct lone_ray {
     lanes origin, direction, length;
-} ray_pair;
+} lone_ray;
 
-STILL_INLINE lanes pair_pad(ray_pair pair)
+/* Eight rays, likewise. */
+typedef struct ray_octet {
+    lanes3 origin, direction;
+    lanes length;
+} ray_octet;
+
+STILL_INLINE lanes lanes_tree_pad(lanes largest_coordinate)
 {
-    return lanes_loose_mul_add(halves_greatest(lanes_abs(pair.origin)),
-                               lanes_splat(TREE_RELATIVE_PAD), lanes_splat(TREE_ABSOLUTE_PAD));
+    return lanes_loose_mul_add(largest_coordinate, lanes_splat(TREE_RELATIVE_PAD),
+                               lanes_splat(TREE_ABSOLUTE_PAD));
 }
 
-/* Aims `count` slab_rays, one or two, at boxes that are grown by `pad`. */
-STILL_INLINE void slab_rays_aim(void *const rays[2], int count, ray_pair pair, lanes pad)
+STILL_INLINE lanes lone_ray_pad(lone_ray ray)
 {
-    lanes speed = lanes_abs(pair.direction);
-    speed = lanes_max(speed, lanes_mul(halves_greatest(speed), lanes_splat(SLAB_LEAST_SPEED)));
-    /* Apart, so that the division need not wait for the square root behind a length. */
-    lanes slowness = lanes_mul(lanes_div(lanes_splat(1), speed), pair.length);
+    return lanes_tree_pad(halves_greatest(lanes_abs(ray.origin)));
+}
 
-    lanes sign = lanes_sign(pair.direction);
-    lanes behind = lanes_xor(pair.origin, sign);
-    halves_store(rays, count, offsetof(slab_ray, inverse), lanes_or(slowness, sign));
-    halves_store(rays, count, offsetof(slab_ray, near_offset),
-                 lanes_mul(lanes_sub(lanes_negate(pad), behind), slowness));
-    halves_store(rays, count, offsetof(slab_ray, far_offset),
-                 lanes_mul(lanes_sub(pad, behind), slowness));
-    halves_store(rays, count, offsetof(slab_ray, near_side),
-                 lanes_shift_right(sign, 31 - (int)lowest_bit(SLAB_SIDE_BYTES)));
+/* The fields of a slab_ray, for one axis in each lane. */
+typedef struct slab_terms {
+    lanes inverse, near_offset, far_offset, near_side;
+} slab_terms;
+
+/* `fastest` is the direction's largest component, and boxes are grown by `pad`. */
+STILL_INLINE slab_terms slab_terms_of(lanes origin, lanes direction, lanes length, lanes fastest,
+                                      lanes pad)
+{
+    lanes speed =
+        lanes_max(lanes_abs(direction), lanes_mul(fastest, lanes_splat(SLAB_LEAST_SPEED)));
+    /* Apart, so that the division need not wait for the square root behind a length. */
+    lanes slowness = lanes_mul(lanes_div(lanes_splat(1), speed), length);
+    lanes sign = lanes_sign(direction);
+    lanes behind = lanes_xor(origin, sign);
+    return (slab_terms){lanes_or(slowness, sign),
+                        lanes_mul(lanes_sub(lanes_negate(pad), behind), slowness),
+                        lanes_mul(lanes_sub(pad, behind), slowness),
+                        lanes_shift_right(sign, 31 - (int)lowest_bit(SLAB_SIDE_BYTES))};
+}
+
+STILL_INLINE void slab_ray_aim_lone(slab_ray *slab, lone_ray ray, lanes pad)
+{
+    slab_terms terms = slab_terms_of(ray.origin, ray.direction, ray.length,
+                                     halves_greatest(lanes_abs(ray.direction)), pad);
+    quad_store(slab->inverse, lanes_low(terms.inverse));
+    quad_store(slab->near_offset, lanes_low(terms.near_offset));
+    quad_store(slab->far_offset, lanes_low(terms.far_offset));
+    quad_store(slab->near_side, lanes_low(terms.near_side));
 }
 
 /* One ray that moves by `direction` in a unit of distance. Every box is grown by `grow`, as a sweep
  * needs. Lane 3 of each is ignored, but in `origin` and `direction` it must be zero. */
-STILL_INLINE void slab_ray_aim(slab_ray *ray, quad origin, quad direction, quad grow)
+STILL_INLINE void slab_ray_aim(slab_ray *slab, quad origin, quad direction, quad grow)
 {
-    ray_pair pair = {lanes_twice(origin), lanes_twice(direction), lanes_splat(1)};
-    slab_rays_aim((void *const[2]){ray}, 1, pair, lanes_add(pair_pad(pair), lanes_twice(grow)));
+    lone_ray ray = {lanes_twice(origin), lanes_twice(direction), lanes_splat(1)};
+    slab_ray_aim_lone(slab, ray, lanes_add(lone_ray_pad(ray), lanes_twice(grow)));
+}
+
+/* Aims the slab_ray that lies at `offset` in each of eight items. */
+STILL_INLINE void slab_rays_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays,
+                                lanes pad)
+{
+    lanes fastest = lanes3_max_abs(rays->direction);
+    slab_terms x = slab_terms_of(rays->origin.x, rays->direction.x, rays->length, fastest, pad);
+    slab_terms y = slab_terms_of(rays->origin.y, rays->direction.y, rays->length, fastest, pad);
+    slab_terms z = slab_terms_of(rays->origin.z, rays->direction.z, rays->length, fastest, pad);
+#define ROW(field) x.field, y.field, z.field, z.field
+    lanes_scatter_eights(items, offset + offsetof(slab_ray, inverse),
+                         (const lanes[]){ROW(inverse), ROW(near_offset)});
+    lanes_scatter_eights(items, offset + offsetof(slab_ray, far_offset),
+                         (const lanes[]){ROW(far_offset), ROW(near_side)});
+#undef ROW
 }
 
 /* `side` is the axis's near_side. */

@@ -45,15 +45,6 @@ STILL_INLINE lanes lanes_twice(quad a)
     return lanes_join(a, a);
 }
 
-/* Code that treats a vector as a quad can do two at once, one in each half. This stores the halves
- * at the same offset in `count` items, one or two. */
-STILL_INLINE void halves_store(void *const items[2], int count, size_t offset, lanes a)
-{
-    quad_store((char *)items[0] + offset, lanes_low(a));
-    if (count == 2)
-        quad_store((char *)items[1] + offset, lanes_high(a));
-}
-
 STILL_INLINE float lanes_least(lanes a)
 {
     return quad_first(quad_least(quad_min(lanes_low(a), lanes_high(a))));
@@ -95,6 +86,13 @@ STILL_INLINE lanes lanes_numbers(void)
 {
     static const uint32_t numbers[LANE_COUNT] = {0, 1, 2, 3, 4, 5, 6, 7};
     return lanes_load(numbers);
+}
+
+/* The mask whose lanes_bits these are. */
+STILL_INLINE lanes lanes_from_bits(uint32_t bits)
+{
+    static const uint32_t each[LANE_COUNT] = {1, 2, 4, 8, 16, 32, 64, 128};
+    return lanes_int_equal(lanes_and(lanes_int_splat(bits), lanes_load(each)), lanes_load(each));
 }
 
 STILL_INLINE lanes lanes_abs(lanes a)
@@ -167,6 +165,20 @@ STILL_INLINE void lanes_scatter_quads(void *const items[LANE_COUNT], size_t offs
 #undef SCATTER_ROW
 }
 
+/* Stores lane i of all eight fields at items[i] + offset. */
+STILL_INLINE void lanes_scatter_eights(void *const items[LANE_COUNT], size_t offset,
+                                       const lanes fields[LANE_COUNT])
+{
+    lanes front[4] = {fields[0], fields[1], fields[2], fields[3]};
+    lanes back[4] = {fields[4], fields[5], fields[6], fields[7]};
+    lanes_transpose_halves(front);
+    lanes_transpose_halves(back);
+    for (int i = 0; i < 4; i++) {
+        lanes_store((char *)items[i] + offset, lanes_lows(front[i], back[i]));
+        lanes_store((char *)items[i + 4] + offset, lanes_highs(front[i], back[i]));
+    }
+}
+
 /* Eight vectors. Each operation rounds exactly as its vec3_ namesake does. */
 typedef struct lanes3 {
     lanes x, y, z;
@@ -217,6 +229,11 @@ STILL_INLINE lanes3 lanes3_add_scaled(lanes3 a, lanes3 b, lanes factor)
 STILL_INLINE lanes3 lanes3_abs(lanes3 a)
 {
     return (lanes3){lanes_abs(a.x), lanes_abs(a.y), lanes_abs(a.z)};
+}
+
+STILL_INLINE lanes lanes3_max_abs(lanes3 a)
+{
+    return lanes_max(lanes_max(lanes_abs(a.x), lanes_abs(a.y)), lanes_abs(a.z));
 }
 
 STILL_INLINE lanes3 lanes3_select(lanes mask, lanes3 yes, lanes3 no)

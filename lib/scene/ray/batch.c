@@ -60,60 +60,63 @@ static bool plan_stops(flight *f)
     return count > 0;
 }
 
-/* Sends `count` rays, one or two, to the first stop. Returns their bearings. */
-STILL_INLINE uint32_t launch(flyer *const rays[2], int count, probe_goal goal,
-                             const whereabouts *stop, const batch *all, size_t index,
-                             bool along_axis, still_status *status)
+/* Sends the next query to the first stop, whatever it is like. */
+static STILL_NOINLINE void launch_one(flight *f, stretch *b, flyer *ray)
 {
-    flyer *second = rays[count - 1];
-    ray_pair pair = probes_from_batch((void *const[2]){&rays[0]->probe, &second->probe}, count,
-                                      goal, all, index, status);
-    lanes pad = pair_pad(pair);
-    slab_rays_aim((void *const[2]){&rays[0]->slab, &second->slab}, count, pair, pad);
-    if (stop->surface)
-        screens_aim_in_world((void *const[2]){&rays[0]->screen, &second->screen}, count, pair);
-    for (int i = 0; i < count; i++)
-        begin_stop(rays[i], stop);
-    if (!along_axis)
-        return 0;
-    axis_rays_aim((void *const[2]){&rays[0]->axis, &second->axis}, count, pair, pad);
-    return pair_bearings(pair);
+    lone_ray lone;
+    note_status(b, probe_from_batch(&ray->probe, &b->batch, b->next++, &lone));
+    ray->screen = ray->probe.ray;
+    flyer_aim(f, ray, lone);
+    begin_stop(ray, f->stops);
 }
 
-/* Gives free places to the next queries, two at a time until the very last. */
-STILL_INLINE void take_off(flight *f, stretch *b, probe_goal goal)
+/* The same for the next eight. Returns false, and does nothing, unless they are all usual. */
+STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_goal goal)
 {
     const batch all = b->batch;
-    bool along_axis = bearings_admitted(f->bearings);
-    flyer **nodes = list_of(f, TREE_NODE) + list_length(f, TREE_NODE);
-    flyer **places = f->idle + f->idle_count;
-    size_t next = b->next;
-    size_t count = f->idle_count;
-    count = count < b->end - next ? count : b->end - next;
-    uint32_t bearings = f->bearings;
-    for (size_t end = next + count - count % 2; next < end; next += 2) {
-        places -= 2;
-        flyer *const rays[2] = {places[0], places[1]};
-        *nodes++ = rays[0];
-        *nodes++ = rays[1];
-        bearings |= launch(rays, 2, goal, f->stops, &all, next, along_axis, &b->status);
+    const size_t first = b->next;
+    eight_queries queries;
+    if (!read_eight(&queries, goal, &all, first))
+        return false;
+    void *const items[] = {rays[0], rays[1], rays[2], rays[3], rays[4], rays[5], rays[6], rays[7]};
+    const whereabouts stop = f->stops[0];
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        flyer *ray = items[i];
+        probe_takes_query(&ray->probe, goal, &all, first + i);
+        begin_stop(ray, &stop);
     }
-    if (STILL_UNLIKELY(next + 1 == b->end) && places > f->idle) {
-        *nodes = *--places;
-        bearings |= launch(nodes++, 1, goal, f->stops, &all, next++, along_axis, &b->status);
+    probes_place(items, offsetof(flyer, probe), goal, &queries);
+    if (stop.surface)
+        screens_aim(items, offsetof(flyer, screen), &queries.rays);
+    lanes pad = lanes_tree_pad(lanes3_max_abs(queries.rays.origin));
+    slab_rays_aim(items, offsetof(flyer, slab), &queries.rays, pad);
+    if (bearings_admitted(f->bearings)) {
+        axis_rays_aim(items, offsetof(flyer, axis), &queries.rays, pad);
+        f->bearings |= octet_bearings(&queries.rays);
     }
-    f->lengths += (uint64_t)(next - b->next) << 8 * TREE_NODE;
-    f->idle_count -= next - b->next;
-    f->bearings = bearings;
-    b->next = next;
+    b->next += LANE_COUNT;
+    return true;
 }
 
-static STILL_NOINLINE void pass_idle(flight *f, stretch *b, probe_goal goal)
+/* Gives eight free places to the next queries, or as many as there are queries left. */
+static STILL_NOINLINE void take_off(flight *f, stretch *b, probe_goal goal, size_t count)
 {
-    if (goal == FIND_ANY)
-        take_off(f, b, FIND_ANY);
-    else
-        take_off(f, b, FIND_NEAREST);
+    f->idle_count -= count;
+    flyer **rays = f->idle + f->idle_count;
+    flyer **nodes = list_of(f, TREE_NODE) + list_length(f, TREE_NODE);
+    f->lengths += (uint64_t)count << 8 * TREE_NODE;
+    if (count == LANE_COUNT && (goal == FIND_ANY ? launch_eight(f, b, rays, FIND_ANY)
+                                                 : launch_eight(f, b, rays, FIND_NEAREST))) {
+        memcpy(nodes, rays, LANE_COUNT * sizeof *rays);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        launch_one(f, b, nodes[i] = rays[i]);
+}
+
+STILL_INLINE size_t next_group(const stretch *b)
+{
+    return b->end - b->next < LANE_COUNT ? b->end - b->next : LANE_COUNT;
 }
 
 static void fly(flight *f, stretch *b, probe_goal goal)
@@ -141,7 +144,8 @@ static void fly(flight *f, stretch *b, probe_goal goal)
             pass_others(f, goal);
 
         pass_ends(f);
-        pass_idle(f, b, goal);
+        while (b->next < b->end && f->idle_count >= next_group(b))
+            take_off(f, b, goal, next_group(b));
         if (list_length(f, TREE_NODE) > 0)
             pass_nodes(f, goal);
     }
@@ -164,12 +168,11 @@ static void count_queries(still_query_stats *stats, const stretch *b)
 {
     for (size_t i = b->next; i < b->end; i++) {
         probe p;
-        still_status status = STILL_OK;
-        ray_pair pair =
-            probes_from_batch((void *const[2]){&p}, 1, b->batch.goal, &b->batch, i, &status);
+        lone_ray lone;
+        still_status status = probe_from_batch(&p, &b->batch, i, &lone);
         stats->queries += status == STILL_OK;
         stats->admitted += status == STILL_OK;
-        stats->axis_admitted += status == STILL_OK && bearings_admitted(pair_bearings(pair));
+        stats->axis_admitted += status == STILL_OK && bearings_admitted(lone_ray_bearings(lone));
     }
 }
 

@@ -56,14 +56,29 @@ STILL_INLINE eight_rays probe_in_every_lane(const probe *p)
 /* A sphere is not turned, which would only add rounding. */
 STILL_INLINE void try_sphere(const search *s, probe *p, probe_goal goal, const body_record *record)
 {
-    eight_rays ray = probe_in_every_lane(p);
-    ray.origin = lanes3_sub(ray.origin, lanes3_splat(record->placed.position));
+    eight_rays ray =
+        eight_rays_moved(probe_in_every_lane(p), lanes3_splat(record->placed.position));
     eight_entries entry = enter_spheres(ray, lanes_splat(record->placed.size.x));
     shape_path path = path_to_body(record);
     float t = lanes_first(entry.t);
     if (lanes_first_int(entry.found) && probe_sees(s, p, record) &&
         claim_solid(s, p, goal, &path, t))
         report_solid(s, p, goal, &path, t, solid_normal(p, entry.normal, t));
+}
+
+STILL_INLINE void try_upright_box(const search *s, probe *p, probe_goal goal,
+                                  const body_record *record)
+{
+    eight_rays ray =
+        eight_rays_moved(probe_in_every_lane(p), lanes3_splat(record->placed.position));
+    eight_entries entry = enter_boxes(ray, lanes3_splat(record->placed.size));
+    shape_path path = path_to_body(record);
+    float t = lanes_first(entry.t);
+    if (lanes_first_int(entry.found) && probe_sees(s, p, record) &&
+        claim_solid(s, p, goal, &path, t))
+        report_solid(
+            s, p, goal, &path, t,
+            quad_from_vec3(lanes3_first(unit_solid_normals(entry.normal, entry.t, ray.direction))));
 }
 
 STILL_INLINE void try_turned_primitive(const search *s, probe *p, probe_goal goal,
@@ -116,6 +131,9 @@ STILL_INLINE uint32_t try_body(const search *s, probe *p, probe_goal goal,
 {
     if (leaf_kind == LEAF_PRIMITIVE && record->placed.kind == STILL_SHAPE_SPHERE) {
         try_sphere(s, p, goal, record);
+    } else if (leaf_kind == LEAF_PRIMITIVE && is_upright(&record->placed) &&
+               record->placed.kind == STILL_SHAPE_BOX) {
+        try_upright_box(s, p, goal, record);
     } else if (leaf_kind == LEAF_PRIMITIVE) {
         try_turned_primitive(s, p, goal, record);
     } else if (leaf_kind == LEAF_HULL && !placed_is_scaled(&record->placed)) {

@@ -49,28 +49,19 @@ static float moderate(still_vec3 *direction)
     return ldexpf(1, exponent);
 }
 
-static bool passes(still_status found, still_status *first)
+still_status still_ray_tame(const still_ray *ray, still_ray *tamed)
 {
-    *first = *first == STILL_OK ? found : *first;
-    return found == STILL_OK;
+    still_status status = still_ray_check(ray, NULL);
+    *tamed = status == STILL_OK ? *ray : (still_ray){.reach = -1};
+    (void)moderate(&tamed->direction);
+    return status;
 }
 
-void still_rays_tame(const still_ray *rays, int count, still_ray *tamed, still_status *status)
+still_status still_line_tame(const still_line *line, tamed_line *tamed)
 {
-    for (int i = 0; i < count; i++) {
-        tamed[i] =
-            passes(still_ray_check(&rays[i], NULL), status) ? rays[i] : (still_ray){.reach = -1};
-        (void)moderate(&tamed[i].direction);
-    }
-}
-
-void still_lines_tame(const still_line *lines, int count, tamed_line *tamed, bool *visible,
-                      still_status *status)
-{
-    for (int i = 0; i < count; i++) {
-        visible[i] = passes(still_line_check(&lines[i], NULL), status);
-        still_line line = visible[i] ? lines[i] : (still_line){0};
-        tamed[i] = (tamed_line){line.from, line.to, vec3_sub(line.to, line.from), 1};
-        tamed[i].scale = moderate(&tamed[i].direction);
-    }
+    still_status status = still_line_check(line, NULL);
+    still_line valid = status == STILL_OK ? *line : (still_line){0};
+    *tamed = (tamed_line){valid.from, valid.to, vec3_sub(valid.to, valid.from), 1};
+    tamed->scale = moderate(&tamed->direction);
+    return status;
 }

@@ -11,9 +11,8 @@ still_status still_line_check(const still_line *line, still_error *error);
  * underflows in a kernel, under any scale. */
 #define LEAST_MODERATE_SQUARE 0x1p-40f
 
-/* Copies `count` rays with moderate directions. An invalid one becomes one that finds nothing, and
- * sets `status` unless that is set already. */
-void still_rays_tame(const still_ray *rays, int count, still_ray *tamed, still_status *status);
+/* Copies a ray with a moderate direction. An invalid one becomes one that finds nothing. */
+still_status still_ray_tame(const still_ray *ray, still_ray *tamed);
 
 typedef struct tamed_line {
     still_vec3 from, to;
@@ -21,8 +20,7 @@ typedef struct tamed_line {
     float scale;          /* times `direction` is to - from */
 } tamed_line;
 
-/* Likewise. An invalid line becomes one of no length that is not visible. */
-void still_lines_tame(const still_line *lines, int count, tamed_line *tamed, bool *visible,
-                      still_status *status);
+/* Likewise. An invalid line becomes one of no length. */
+still_status still_line_tame(const still_line *line, tamed_line *tamed);
 
 #endif

@@ -81,11 +81,11 @@ STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const sha
     if (goal == FIND_ANY || !found.clear)
         return;
     uint32_t left = found.clear;
-    float earliest[TREE_WIDTH];
+    float earliest[TREE_WIDTH] = {0};
     uint32_t lane = lowest_bit(left);
     if (left & (left - 1)) {
-        lanes_store(earliest, found.earliest);
-        lane = earliest_triangle(found.earliest);
+        lanes_store(earliest, earliest_crossings(&found, screen));
+        lane = earliest_triangle(lanes_load(earliest), left);
     }
     for (;; lane = lowest_bit(left)) {
         exact_crossing exact =

@@ -32,18 +32,19 @@ typedef struct whereabouts {
 typedef struct flyer {
     alignas(CACHE_LINE) slab_ray slab; /* in the frame of its tree, as `screen` is */
     whereabouts at;
-    uint32_t depth; /* where its target was on the stack */
+    uint32_t depth;         /* where its target was on the stack */
+    uint32_t next_triangle; /* of its target, to be crossed... */
+    uint32_t clear;         /* ...and the others that it has yet to cross */
     bool in_instance;
-    uint32_t clear; /* the triangles of its target that it has yet to cross... */
- uint32_t next_triangle; /* ...the next of them... */
- alignas(32) float earliest[TREE_WIDTH]; /* ...and how near each may be */
-    alignas(32) screen_ray screen;
+    alignas(CACHE_LINE) screen_ray screen;
     probe probe;
-    axis_ray axis;   /* only while the flight's bearings are admitted */
-    exact_ray local; /* only in an instance */
+    axis_ray axis;              /* only while the flight's bearings are admitted */
+    float earliest[TREE_WIDTH]; /* how near each of `clear` may be */
+    exact_ray local;            /* only in an instance */
     /* TREE_END lies at the bottom, and under the tree of an instance. */
-    tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
+    alignas(CACHE_LINE) tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
     stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];
+
 } flyer;
 
 typedef struct flight {
@@ -92,8 +93,7 @@ STILL_INLINE size_t last_eight(flyer **list, size_t length, flyer *rays[LANE_COU
     flyer **end = list + length;
     for (size_t lane = 0; count < LANE_COUNT && lane < LANE_COUNT; lane++)
         end[lane] = end[-1];
-    for (size_t lane = 0; lane < LANE_COUNT; lane++)
-        rays[lane] = (end - count)[lane];
+    memcpy(rays, end - count, LANE_COUNT * sizeof *rays);
     return count;
 }
 
@@ -102,22 +102,23 @@ STILL_INLINE const void *flyer_target(const flyer *ray, size_t kind)
     return ray->at.target - kind;
 }
 
-/* Readies a ray for the work that `ref` names, and adds `count` of it, 1 or 0, to the list for
- * that. Returns the new `lengths`. */
-STILL_INLINE uint64_t flyer_turn_to(flight *f, uint64_t lengths, flyer *ray, size_t ref,
-                                    uint64_t count)
+/* If `pops` is 1, sends a ray to the work on top of its stack; if it is 0, the ray keeps its target
+ * and joins no list. Returns the new `lengths`. */
+STILL_INLINE uint64_t flyer_pop_if(flight *f, uint64_t lengths, flyer *ray, uint32_t pops)
 {
+    size_t ref = ray->refs[ray->depth -= pops];
     const char *target = ray->at.tree + ref;
     ray->at.target = target;
     tree_prefetch(target);
+    prefetch(target + offsetof(triangle_leaf, number)); /* a leaf has one cache line more */
     size_t shift = ref * 8 & TREE_KIND_MASK * 8;
     f->lists[shift * (LIST_ROOM / 8) + (uint8_t)(lengths >> shift)] = ray;
-    return lengths + (count << shift);
+    return lengths + ((uint64_t)pops << shift);
 }
 
 STILL_INLINE uint64_t flyer_pop(flight *f, uint64_t lengths, flyer *ray)
 {
-    return flyer_turn_to(f, lengths, ray, ray->refs[--ray->depth], 1);
+    return flyer_pop_if(f, lengths, ray, 1);
 }
 
 STILL_INLINE void pop_all(flight *f, flyer *const *rays, size_t count)

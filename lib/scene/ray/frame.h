@@ -5,26 +5,25 @@
 #include "lib/scene/ray/probe.h"
 
 /* `length` is that of the direction in the world. */
-STILL_INLINE ray_pair narrow_to_pair(const exact_ray *ray, float length)
+STILL_INLINE lone_ray narrow_ray(const exact_ray *ray, float length)
 {
-    return (ray_pair){lanes_twice(quad_from_vec3(dvec3_narrow(ray->origin))),
+    return (lone_ray){lanes_twice(quad_from_vec3(dvec3_narrow(ray->origin))),
                       lanes_twice(quad_from_vec3(dvec3_narrow(ray->direction))),
                       lanes_splat(length)};
 }
 
-STILL_INLINE void boxes_aim(slab_ray *slab, ray_pair pair)
+STILL_INLINE void boxes_aim(slab_ray *slab, lone_ray ray)
 {
-    slab_rays_aim((void *const[2]){slab}, 1, pair, pair_pad(pair));
+    slab_ray_aim_lone(slab, ray, lone_ray_pad(ray));
 }
 
-STILL_INLINE void screen_aim(screen_ray *screen, ray_pair narrowed)
+STILL_INLINE void screen_aim(screen_ray *screen, lone_ray narrowed)
 {
-    lanes length = lanes_sqrt(lengths_squared(narrowed.direction));
-    lanes origin = lanes_blend(0x88, lengths_squared(narrowed.origin), narrowed.origin);
+    lanes length = lanes_sqrt(lone_length_squared(narrowed.direction));
+    lanes origin = lanes_blend(0x88, lone_length_squared(narrowed.origin), narrowed.origin);
     lanes unit = lanes_div(lanes_blend(0x88, length, narrowed.direction),
                            lanes_blend(0x88, narrowed.length, length));
-    halves_store((void *const[2]){screen}, 1, offsetof(screen_ray, origin), origin);
-    halves_store((void *const[2]){screen}, 1, offsetof(screen_ray, unit), unit);
+    lanes_store(screen, lanes_lows(origin, unit));
 }
 
 #endif

@@ -25,7 +25,7 @@ static STILL_NOINLINE void trace_surface(const search *s, probe *p, const shape_
 {
     slab_ray boxes;
     screen_ray screen;
-    ray_pair narrowed = narrow_to_pair(local, p->length);
+    lone_ray narrowed = narrow_ray(local, p->length);
     boxes_aim(&boxes, narrowed);
     screen_aim(&screen, narrowed);
     if (search_has_flag(s, STILL_LINEAR_SCAN))
@@ -53,7 +53,7 @@ static STILL_NOINLINE void walk_parts(const search *s, probe *p, const shape_pat
 {
     const still_geometry *compound = path->placed->geometry;
     slab_ray boxes;
-    boxes_aim(&boxes, narrow_to_pair(local, p->length));
+    boxes_aim(&boxes, narrow_ray(local, p->length));
     /* In any order, since the keys would double a stack that every level of nesting has. */
     tree_ref refs[TREE_STACK_SIZE];
     size_t depth = 0;

@@ -27,7 +27,7 @@ typedef struct packet {
     each_ray lengths, starts, reaches;
     float bundle_reaches[BUNDLES];
     crossings best;
-    probe probes[BEAM_SIZE];
+    alignas(32) probe probes[BEAM_SIZE];
 } packet;
 
 typedef struct beam_cursor {
@@ -288,36 +288,34 @@ static void beam_walk_tier(packet *k, const beam *b, const scene_tier *tier)
     }
 }
 
-/* Returns false unless the queries are valid, and agree in their origin and in what they ignore. */
+/* Returns false unless the queries are usual, and agree in their origin and in what they ignore. */
 STILL_INLINE bool board(packet *k, beam *b, const batch *all, size_t first, probe_goal goal)
 {
-    still_status status = STILL_OK;
-    for (size_t i = 0; i < BEAM_SIZE; i += 2)
-        probes_from_batch((void *const[2]){&k->probes[i], &k->probes[i + 1]}, 2, goal, all,
-                          first + i, &status);
-
-    const probe *leader = &k->probes[0];
+    const batch copy = *all;
     lanes strays = lanes_zero();
-    lanes shared = lanes_join(quad_load(&leader->ray), quad_load(leader->ignored));
     for (size_t bundle = 0; bundle < BUNDLES; bundle++) {
-        const void *probes[LANE_COUNT];
-        for (size_t lane = 0; lane < LANE_COUNT; lane++) {
-            const probe *p = leader + bundle * LANE_COUNT + lane;
-            lanes own = lanes_join(quad_load(&p->ray), quad_load(p->ignored));
-            strays = lanes_or(strays, lanes_xor(own, shared));
-            probes[lane] = p;
-        }
-        lanes fields[4];
-        lanes_gather_quads(probes, offsetof(probe, start), fields);
-        lanes_store(k->starts[bundle], fields[0]);
-        lanes_store(k->reaches[bundle], fields[1]);
-        lanes_gather_quads(probes, offsetof(probe, direction), fields);
-        lanes_store(k->lengths[bundle], fields[3]);
-        lanes_store_doubles(&k->exact_lengths[bundle * LANE_COUNT], fields[3]);
-        for (int axis = 0; axis < 3; axis++)
-            lanes_store_doubles(&b->directions[axis][bundle * LANE_COUNT], fields[axis]);
+        size_t at = bundle * LANE_COUNT;
+        eight_queries queries;
+        if (!read_eight(&queries, goal, &copy, first + at))
+            return false;
+        probe *p = &k->probes[at];
+        probes_place((void *const[]){p, p + 1, p + 2, p + 3, p + 4, p + 5, p + 6, p + 7}, 0, goal,
+                     &queries);
+        for (size_t lane = 0; lane < LANE_COUNT; lane++)
+            probe_takes_query(p + lane, goal, &copy, first + at + lane);
+        lanes_store(k->starts[bundle], queries.start);
+        lanes_store(k->reaches[bundle], queries.reach);
+        lanes_store(k->lengths[bundle], queries.rays.length);
+        lanes_store_doubles(&k->exact_lengths[at], queries.rays.length);
+        lanes_store_doubles(&b->directions[0][at], queries.rays.direction.x);
+        lanes_store_doubles(&b->directions[1][at], queries.rays.direction.y);
+        lanes_store_doubles(&b->directions[2][at], queries.rays.direction.z);
     }
-    return status == STILL_OK && lanes_bits(lanes_int_equal(strays, lanes_zero())) == 0xff;
+    lanes shared = lanes_join(quad_load(&k->probes->ray), quad_load(k->probes->ignored));
+    for (const probe *p = k->probes; p < k->probes + BEAM_SIZE; p++)
+        strays = lanes_or(strays,
+                          lanes_xor(lanes_join(quad_load(&p->ray), quad_load(p->ignored)), shared));
+    return lanes_bits(lanes_int_equal(strays, lanes_zero())) == UINT8_MAX;
 }
 
 packet_result STILL_ISA_NAME(still_trace_packet)(const search *s, const batch *all, size_t first)

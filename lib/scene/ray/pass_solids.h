@@ -37,33 +37,45 @@ STILL_INLINE void gather_pairs(eight_pairs *pairs, flyer *const *rays, size_t co
     pairs->size = (lanes3){v[0], v[1], v[2]};
 }
 
-/* Spheres, boxes and capsules share a list, so that it fills its eight lanes. */
+/* Spheres, boxes and capsules share a list, so that it fills its eight lanes. Gives unit normals in
+ * the world. */
+STILL_INLINE eight_entries enter_primitives(const eight_pairs *pairs)
+{
+    lanes is_box = lanes_int_equal(pairs->kind, lanes_int_splat(STILL_SHAPE_BOX));
+    bool all_boxes = lanes_bits(is_box) == UINT8_MAX;
+    if (all_boxes && all_upright(pairs->poses)) {
+        eight_entries boxes =
+            enter_boxes(eight_rays_moved(pairs->rays, pairs->poses.position), pairs->size);
+        boxes.normal = unit_solid_normals(boxes.normal, boxes.t, pairs->rays.direction);
+        return boxes;
+    }
+    lanes is_sphere = lanes_int_equal(pairs->kind, lanes_int_splat(STILL_SHAPE_SPHERE));
+    eight_poses poses = pairs->poses;
+    poses.axis =
+        (lanes3){lanes_and_not(poses.axis.x, is_sphere), lanes_and_not(poses.axis.y, is_sphere),
+                 lanes_and_not(poses.axis.z, is_sphere)};
+    eight_rays local = eight_rays_into(pairs->rays, poses);
+    eight_entries boxes = enter_boxes(local, pairs->size);
+    eight_entries rounds = all_boxes ? boxes : enter_capsules(local, pairs->size.x, pairs->size.y);
+    lanes t = lanes_select(is_box, boxes.t, rounds.t);
+    lanes3 normal =
+        lanes3_rotate(poses.axis, poses.w, lanes3_select(is_box, boxes.normal, rounds.normal));
+    return (eight_entries){lanes_select(is_box, boxes.found, rounds.found), t,
+                           solid_normals(normal, t, pairs->rays.direction)};
+}
+
 STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const *rays, size_t count)
 {
     eight_pairs pairs;
     gather_pairs(&pairs, rays, count, LEAF_PRIMITIVE);
-    lanes is_sphere = lanes_int_equal(pairs.kind, lanes_int_splat(STILL_SHAPE_SPHERE));
-    lanes is_box = lanes_int_equal(pairs.kind, lanes_int_splat(STILL_SHAPE_BOX));
-    lanes3 *axis = &pairs.poses.axis;
-    *axis = (lanes3){lanes_and_not(axis->x, is_sphere), lanes_and_not(axis->y, is_sphere),
-                     lanes_and_not(axis->z, is_sphere)};
-
-    eight_rays local = eight_rays_into(pairs.rays, pairs.poses);
-    eight_entries boxes = enter_boxes(local, pairs.size);
-    eight_entries rounds = boxes;
-    if (lanes_bits(is_box) != 0xff) /* floors and walls are often all that eight rays meet */
-        rounds = enter_capsules(local, pairs.size.x, pairs.size.y);
-    uint32_t found = lanes_bits(lanes_select(is_box, boxes.found, rounds.found)) & pairs.used;
-    lanes entered = lanes_select(is_box, boxes.t, rounds.t);
+    eight_entries entries = enter_primitives(&pairs);
+    uint32_t found = lanes_bits(entries.found) & pairs.used;
     float t[LANE_COUNT];
-    lanes_store(t, entered);
+    lanes_store(t, entries.t);
     float normals[LANE_COUNT][4];
-    if (goal != FIND_ANY) {
-        lanes3 normal =
-            lanes3_rotate(*axis, pairs.poses.w, lanes3_select(is_box, boxes.normal, rounds.normal));
-        normal = solid_normals(normal, entered, pairs.rays.direction);
-        store_rows(normals, (const lanes[4]){normal.x, normal.y, normal.z, lanes_zero()});
-    }
+    if (goal != FIND_ANY)
+        store_rows(normals, (const lanes[4]){entries.normal.x, entries.normal.y, entries.normal.z,
+                                             entries.t});
 
     const search s = f->search;
 

@@ -4,6 +4,11 @@
 
 #include "lib/scene/ray/flight.h"
 
+enum {
+    /* A ray leaves its leaf while a later one is screened, and so does not wait for its own. */
+    LEAF_LAG = 2
+};
+
 STILL_INLINE shape_path flyer_path(const flyer *ray)
 {
     return ray->in_instance ? path_to_body(ray->at.surface) : path_to(ray->at.surface, true);
@@ -24,9 +29,61 @@ static STILL_NOINLINE void try_carefully(flight *f, flyer *ray, uint32_t triangl
 }
 
 /* 1 if any triangle's bit is set, and else 0. gcc would make a comparison a branch. */
-STILL_INLINE size_t has_any(uint32_t triangles)
+STILL_INLINE uint32_t has_any(uint32_t triangles)
 {
     return (triangles + UINT8_MAX) >> LANE_COUNT;
+}
+
+STILL_INLINE void choose_triangle(flyer *ray, const screened *found)
+{
+    uint32_t others = found->clear & (found->clear - 1);
+    uint32_t first = lowest_bit(found->clear | 1u << LANE_COUNT);
+    if (STILL_UNLIKELY(others)) {
+        lanes earliest = earliest_crossings(found, &ray->screen);
+        lanes_store(ray->earliest, earliest);
+        first = earliest_triangle(earliest, found->clear);
+        others = found->clear ^ 1u << first;
+    }
+    ray->next_triangle = first;
+    ray->clear = others;
+}
+
+STILL_INLINE void screen_flyer(const flyer *ray, probe_goal goal, screened *to)
+{
+    screened found = screen_leaf(&ray->screen, ray->probe.reach, flyer_target(ray, LEAF_TRIANGLES));
+    to->clear = found.clear;
+    to->unsure = found.unsure;
+    if (goal == FIND_NEAREST) {
+        to->depth = found.depth;
+        to->area = found.area;
+        to->slack_squared = found.slack_squared;
+    }
+}
+
+/* Where screened rays go. One with a clear crossing is staying: a ray to work it out, a line to be
+ * idle. The others pop. */
+typedef struct leaf_sorter {
+    uint64_t lengths;
+    flyer **staying;
+    uint32_t to_ask; /* the triangles whose clear crossings the filter may still refuse */
+} leaf_sorter;
+
+STILL_INLINE void leave_leaf(flight *f, leaf_sorter *sorter, flyer *ray, probe_goal goal,
+                             const screened *found)
+{
+    uint32_t stays = 0;
+    if (STILL_UNLIKELY(found->unsure | (found->clear & sorter->to_ask))) {
+        try_carefully(f, ray, found->clear | found->unsure);
+    } else {
+        stays = has_any(found->clear);
+        if (goal == FIND_ANY)
+            *ray->probe.answer.visible = stays ^ 1;
+        else
+            choose_triangle(ray, found);
+    }
+    *sorter->staying = ray;
+    sorter->staying += stays;
+    sorter->lengths = flyer_pop_if(f, sorter->lengths, ray, stays ^ 1);
 }
 
 STILL_INLINE void screen_all(flight *f, probe_goal goal)
@@ -34,46 +91,23 @@ STILL_INLINE void screen_all(flight *f, probe_goal goal)
     flyer **rays = list_of(f, LEAF_TRIANGLES);
     size_t count = list_take(f, LEAF_TRIANGLES);
     f->shapes_tested += count * TREE_WIDTH;
-    uint32_t to_ask = goal == FIND_NEAREST || any_triangle_blocks(&f->search) ? 0 : UINT8_MAX;
-    /* A leaf has one cache line more than a pop prefetches. */
-    for (size_t i = 0; i < count; i++)
-        prefetch(rays[i]->at.target + offsetof(triangle_leaf, number));
-    struct { uint32_t clear, unsure; } found[FLIGHT_SIZE];
+    flyer **stayed = goal == FIND_ANY ? f->idle : f->crossing;
+    size_t *stayed_count = goal == FIND_ANY ? &f->idle_count : &f->crossing_count;
+    leaf_sorter sorter = {f->lengths, stayed + *stayed_count,
+                          goal == FIND_NEAREST || any_triangle_blocks(&f->search) ? 0 : UINT8_MAX};
+    screened found[FLIGHT_SIZE];
+    size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        flyer *ray = rays[i];
-        screened leaf = screen_leaf(&ray->screen, ray->probe.reach, flyer_target(ray, LEAF_TRIANGLES));
-        found[i].clear = leaf.clear;
-        found[i].unsure = leaf.unsure;
-        if (goal == FIND_NEAREST)
-            lanes_store(ray->earliest, leaf.earliest);
-    }
-
-flyer **missing = rays;
-    flyer **staying = goal == FIND_ANY ? f->idle + f->idle_count : f->crossing + f->crossing_count;
-    for (size_t i = 0; i < count; i++) {
-        flyer *ray = rays[i];
-        *missing = *staying = ray;
-        if (STILL_UNLIKELY(found[i].unsure | (found[i].clear & to_ask))) {
-            try_carefully(f, ray, found[i].clear | found[i].unsure);
-            missing++;
-            continue;
+        screen_flyer(rays[i], goal, &found[i]);
+        if (i >= LEAF_LAG) {
+            leave_leaf(f, &sorter, rays[left], goal, &found[left]);
+            left++;
         }
-        size_t crosses = has_any(found[i].clear);
-        if (goal == FIND_ANY)
-            *ray->probe.answer.visible = crosses ^ 1;
-        else {
-ray->clear = found[i].clear;
-ray->next_triangle = earliest_triangle(lanes_load(ray->earliest));
-}
-        staying += crosses;
-        missing += crosses ^ 1;
     }
-    
-if (goal == FIND_ANY)
-        f->idle_count = (size_t)(staying - f->idle);
-    else
-        f->crossing_count = (size_t)(staying - f->crossing);
-    pop_all(f, rays, (size_t)(missing - rays));
+    for (; left < count; left++)
+        leave_leaf(f, &sorter, rays[left], goal, &found[left]);
+    f->lengths = sorter.lengths;
+    *stayed_count = (size_t)(sorter.staying - stayed);
 }
 
 static STILL_NOINLINE void pass_triangles(flight *f, probe_goal goal)
@@ -152,6 +186,11 @@ static STILL_NOINLINE void pass_crossings(flight *f)
     flyer *rays[LANE_COUNT];
     size_t count = last_eight(f->crossing, f->crossing_count, rays);
     f->crossing_count -= count;
+
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        prefetch(rays[i]->probe.answer.hit);
+        prefetch((const char *)rays[i]->probe.answer.hit + CACHE_LINE);
+    }
     eight_candidates in;
     gather_corners(&in, rays);
     gather_rays(&in, rays, f->has_entered);
@@ -166,7 +205,7 @@ static STILL_NOINLINE void pass_crossings(flight *f)
     const search s = f->search;
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        
+
         if (STILL_LIKELY(probe_spans(&ray->probe, found.at[i].distance))) {
             const triangle_leaf *leaf = flyer_target(ray, LEAF_TRIANGLES);
             shape_path path = path_to(ray->at.surface, true);
@@ -180,8 +219,8 @@ static STILL_NOINLINE void pass_crossings(flight *f)
         flyer *ray = rays[i];
         *done = *staying = ray;
         flyer_prune(ray);
-        uint32_t left = (ray->clear ^ 1u << ray->next_triangle) & triangles_within(lanes_load(ray->earliest), ray->probe.reach);
-        ray->clear = left;
+        uint32_t left = ray->clear & triangles_within(lanes_load(ray->earliest), ray->probe.reach);
+        ray->clear = left & (left - 1);
         ray->next_triangle = lowest_bit(left | 1u << LANE_COUNT);
         size_t crosses = has_any(left);
         staying += crosses;

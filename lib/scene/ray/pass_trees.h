@@ -4,12 +4,12 @@
 
 #include "lib/scene/ray/flight.h"
 
-STILL_INLINE void flyer_aim(flight *f, flyer *ray, ray_pair pair)
+STILL_INLINE void flyer_aim(flight *f, flyer *ray, lone_ray lone)
 {
-    boxes_aim(&ray->slab, pair);
+    boxes_aim(&ray->slab, lone);
     if (bearings_admitted(f->bearings)) {
-        axis_rays_aim((void *const[2]){&ray->axis}, 1, pair, pair_pad(pair));
-        f->bearings |= pair_bearings(pair);
+        axis_ray_aim(&ray->axis, lone, lone_ray_pad(lone));
+        f->bearings |= lone_ray_bearings(lone);
     }
 }
 
@@ -24,7 +24,7 @@ static STILL_NOINLINE void pass_instances(flight *f)
         if (probe_sees(&f->search, &ray->probe, record)) {
             exact_ray world = probe_exact_ray(&ray->probe);
             ray->local = exact_ray_into(&world, &record->placed);
-            ray_pair narrowed = narrow_to_pair(&ray->local, ray->probe.length);
+            lone_ray narrowed = narrow_ray(&ray->local, ray->probe.length);
             flyer_aim(f, ray, narrowed);
             screen_aim(&ray->screen, narrowed);
             ray->in_instance = f->has_entered = f->ordered = true;
@@ -94,7 +94,7 @@ static STILL_NOINLINE void pass_ends(flight *f)
         begin_stop(*going_on, (*going_on)->at.stop + 1);
     for (size_t i = 0; i < leaving_count; i++) {
         flyer *ray = leaving[i];
-        flyer_aim(f, ray, probe_as_pair(&ray->probe));
+        flyer_aim(f, ray, probe_lone_ray(&ray->probe));
         ray->in_instance = false;
         ray->at.tree = ray->at.stop->tree;
     }

@@ -130,7 +130,14 @@ STILL_INLINE lanes3 solid_normals(lanes3 outward, lanes t, lanes3 unit_direction
                     lanes_div(along.z, length)};
 }
 
-/* The same for one ray. */
+/* The same, for an `outward` of exactly unit length. */
+STILL_INLINE lanes3 unit_solid_normals(lanes3 outward, lanes t, lanes3 unit_direction)
+{
+    return lanes3_select(lanes_less(lanes_zero(), t), outward,
+                         lanes3_scale(unit_direction, lanes_splat(-1)));
+}
+
+/* solid_normals for one ray. */
 STILL_INLINE quad solid_normal(const probe *p, lanes3 outward, float t)
 {
     return quad_from_vec3(

@@ -1,6 +1,7 @@
 /* One ray or sight line through a whole scene. */
 #include "index/axis.h"
 #include "lib/scene/ray/bodies.h"
+#include "lib/scene/ray/intake.h"
 
 STILL_INLINE void walk_bodies(const search *s, probe *p, probe_goal goal, const scene_tier *tier,
                               const slab_ray *boxes)
@@ -42,14 +43,14 @@ DEFINE_WALKS(find_any, FIND_ANY)
 DEFINE_WALKS(find_all, FIND_ALL)
 #undef DEFINE_WALKS
 
-STILL_INLINE void walk_scene(const search *s, probe *p, probe_goal goal, ray_pair pair)
+STILL_INLINE void walk_scene(const search *s, probe *p, probe_goal goal, lone_ray lone)
 {
     static tier_walk *const in_level[] = {find_nearest_in_level, find_any_in_level,
                                           find_all_in_level};
     static tier_walk *const in_bodies[] = {find_nearest_in_bodies, find_any_in_bodies,
                                            find_all_in_bodies};
     slab_ray boxes;
-    boxes_aim(&boxes, pair);
+    boxes_aim(&boxes, lone);
     const scene_tier *tier = s->scene->tiers;
     for (const scene_tier *end = tier + s->scene->tier_count; tier < end; tier++) {
         if (tier->level && probe_sees(s, p, tier->level))
@@ -88,7 +89,7 @@ STILL_NOINLINE void STILL_ISA_NAME(still_trace_scene)(const search *s, probe *p)
     if (is_scanned(s))
         scan_scene(s, p);
     else
-        walk_scene(s, p, p->goal, probe_as_pair(p));
+        walk_scene(s, p, p->goal, probe_lone_ray(p));
 }
 
 static STILL_NOINLINE void count_and_trace(const search *s, probe *p)
@@ -98,31 +99,29 @@ static STILL_NOINLINE void count_and_trace(const search *s, probe *p)
         bool admitted = !is_scanned(s);
         stats->queries++;
         stats->admitted += admitted;
-        stats->axis_admitted += admitted && bearings_admitted(pair_bearings(probe_as_pair(p)));
+        stats->axis_admitted += admitted && bearings_admitted(lone_ray_bearings(probe_lone_ray(p)));
     }
     STILL_ISA_NAME(still_trace_scene)(s, p);
 }
 
-STILL_INLINE void answer(const search *s, probe *p, probe_goal goal, ray_pair pair)
+STILL_INLINE void answer(const search *s, probe *p, probe_goal goal, lone_ray lone)
 {
     if (STILL_UNLIKELY(s->filter->stats || is_scanned(s)))
         count_and_trace(s, p);
     else
-        walk_scene(s, p, goal, pair);
+        walk_scene(s, p, goal, lone);
 }
 
 still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ray, size_t query,
                                             still_hit *hit)
 {
     probe p;
-    p.query = query;
-    p.answer.hit = hit;
-    still_status status = STILL_OK;
-    ray_pair pair = probes_from_rays((void *const[2]){&p}, 1, FIND_NEAREST, ray, &status);
-    hit_clear(p.answer.hit);
+    lone_ray lone;
+    still_status status = probe_along_ray(&p, FIND_NEAREST, ray, &lone);
+    probe_takes_ray(&p, ray, query, hit);
     if (status != STILL_OK)
         return status;
-    answer(s, &p, FIND_NEAREST, pair);
+    answer(s, &p, FIND_NEAREST, lone);
     return STILL_OK;
 }
 
@@ -130,12 +129,12 @@ still_status STILL_ISA_NAME(still_see_one)(const search *s, const still_line *li
                                            bool *visible)
 {
     probe p;
-    p.query = query;
-    still_status status = STILL_OK;
-    ray_pair pair = probes_from_lines((void *const[2]){&p}, 1, line, visible, &status);
+    lone_ray lone;
+    probe_takes_line(&p, line, query, visible);
+    still_status status = probe_along_line(&p, line, &lone);
     if (status != STILL_OK)
         return status;
-    answer(s, &p, FIND_ANY, pair);
+    answer(s, &p, FIND_ANY, lone);
     return STILL_OK;
 }
 
@@ -143,11 +142,12 @@ still_status STILL_ISA_NAME(still_cast_all)(const search *s, const still_ray *ra
                                             size_t capacity, size_t *written)
 {
     probe p;
-    still_status status = STILL_OK;
-    probes_from_rays((void *const[2]){&p}, 1, FIND_ALL, ray, &status);
+    lone_ray lone;
+    still_status status = probe_along_ray(&p, FIND_ALL, ray, &lone);
     if (status != STILL_OK)
         return status;
     hit_list list = {.hits = hits, .capacity = capacity};
+    p.ignored[0] = p.ignored[1] = ray->ignore;
     p.query = 0;
     p.answer.list = &list;
     count_and_trace(s, &p);

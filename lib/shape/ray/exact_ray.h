@@ -22,14 +22,20 @@ STILL_INLINE exact_ray exact_ray_into(const exact_ray *ray, const placed_shape *
                        direction_into(ray->direction, placed)};
 }
 
-/* Neither turned nor scaled. It compares bits, which needs no branch. */
-STILL_INLINE bool is_only_moved(const placed_shape *placed)
+/* This and is_only_moved compare bits, which needs no branch. */
+STILL_INLINE bool is_upright(const placed_shape *placed)
 {
     still_quat q = placed->rotation;
+    return (float_bits(q.x) | float_bits(q.y) | float_bits(q.z)) << 1 == 0;
+}
+
+/* Neither turned nor scaled. */
+STILL_INLINE bool is_only_moved(const placed_shape *placed)
+{
     uint32_t one = float_bits(1);
-    return ((float_bits(q.x) | float_bits(q.y) | float_bits(q.z)) << 1 |
-            (float_bits(placed->size.x) ^ one) | (float_bits(placed->size.y) ^ one) |
-            (float_bits(placed->size.z) ^ one)) == 0;
+    return is_upright(placed) &
+           (((float_bits(placed->size.x) ^ one) | (float_bits(placed->size.y) ^ one) |
+             (float_bits(placed->size.z) ^ one)) == 0);
 }
 
 STILL_INLINE dvec3 normal_out_of(dvec3 normal, const placed_shape *placed)

@@ -32,6 +32,19 @@ STILL_INLINE eight_poses eight_poses_splat(const placed_shape *placed)
                          lanes_splat(q.w)};
 }
 
+/* Floors and walls mostly are. Turning by nothing changes only the signs of zeros, which no kernel
+ * minds, so it may be skipped. */
+STILL_INLINE bool all_upright(eight_poses poses)
+{
+    lanes any = lanes_or(lanes_or(poses.axis.x, poses.axis.y), poses.axis.z);
+    return lanes_bits(lanes_equal(any, lanes_zero())) == UINT8_MAX;
+}
+
+STILL_INLINE eight_rays eight_rays_moved(eight_rays rays, lanes3 position)
+{
+    return (eight_rays){lanes3_sub(rays.origin, position), rays.direction};
+}
+
 STILL_INLINE eight_rays eight_rays_into(eight_rays rays, eight_poses poses)
 {
     lanes back = lanes_negate(poses.w);
@@ -52,6 +65,12 @@ STILL_INLINE lanes clip_to_slab(lanes origin, lanes direction, lanes half, lanes
     return near;
 }
 
+STILL_INLINE lanes unit_against(lanes direction)
+{
+    return lanes_xor(lanes_splat(-1), lanes_sign(direction));
+}
+
+/* Its normals have unit length. */
 STILL_INLINE eight_entries enter_boxes(eight_rays ray, lanes3 half)
 {
     lanes enter = lanes_zero();
@@ -62,9 +81,9 @@ STILL_INLINE eight_entries enter_boxes(eight_rays ray, lanes3 half)
 
     lanes by_x = lanes_equal(near_x, enter);
     lanes by_y = lanes_and_not(lanes_equal(near_y, enter), by_x);
-    lanes3 normal = {lanes_and(lanes_negate(ray.direction.x), by_x),
-                     lanes_and(lanes_negate(ray.direction.y), by_y),
-                     lanes_and_not(lanes_negate(ray.direction.z), lanes_or(by_x, by_y))};
+    lanes3 normal = {lanes_and(unit_against(ray.direction.x), by_x),
+                     lanes_and(unit_against(ray.direction.y), by_y),
+                     lanes_and_not(unit_against(ray.direction.z), lanes_or(by_x, by_y))};
     /* Each end has been rounded four times, and a ray that just touches an edge must hit. */
     lanes found = lanes_less_equal(enter, lanes_mul(leave, lanes_splat(1 + 0x1p-21f)));
     return (eight_entries){found, enter, normal};

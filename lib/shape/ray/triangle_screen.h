@@ -22,7 +22,7 @@ typedef struct screened {
      * so far from the edges that cross_plane alone gives the answer. */
     uint32_t clear;
     uint32_t unsure; /* too near an edge, the origin or the reach to tell in floats */
-    lanes earliest; /* no clear crossing is nearer than this; NaN for the others */
+    lanes depth, area, slack_squared; /* for earliest_crossings */
 } screened;
 
 /* With E the sum of two squared sides and S that plus the squared distance, a weight errs by at
@@ -72,17 +72,22 @@ STILL_INLINE screened screen_leaf(const screen_ray *ray, float reach, const tria
     /* A spare lane is NaN, and so in neither set. */
     lanes tolerance = lanes_mul(lanes_mul(size, lanes_splat(SCREEN_TOLERANCE_SQUARED)), distance);
     lanes unsure = lanes_less_equal(lanes_mul(margin, margin), tolerance);
-    lanes clear = lanes_less(lanes_zero(), margin);
-    lanes earliest = lanes_div(lanes_sub(depth, lanes_sqrt(lanes_mul(tolerance, size))),
-                               lanes_mul(area, lanes_splat(ray->speed)));
-    return (screened){lanes_bits(clear), lanes_bits(unsure), lanes_select(clear, earliest, lanes_splat(NAN))};
+    return (screened){lanes_bits(lanes_less(lanes_zero(), margin)), lanes_bits(unsure), depth, area,
+                      lanes_mul(tolerance, size)};
+}
+
+/* How near each clear crossing may be. */
+STILL_INLINE lanes earliest_crossings(const screened *found, const screen_ray *ray)
+{
+    return lanes_div(lanes_sub(found->depth, lanes_sqrt(found->slack_squared)),
+                     lanes_mul(found->area, lanes_splat(ray->speed)));
 }
 
 /* A leaf often holds both sides of a wall. The one that this picks, crossed first, mostly leaves
  * the others out of reach. */
-STILL_INLINE uint32_t earliest_triangle(lanes earliest)
+STILL_INLINE uint32_t earliest_triangle(lanes earliest, uint32_t clear)
 {
-    return nearest_lane(lanes_int_splat(UINT32_MAX), earliest);
+    return nearest_lane(lanes_from_bits(clear), earliest);
 }
 
 STILL_INLINE uint32_t triangles_within(lanes earliest, float reach)

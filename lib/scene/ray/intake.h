@@ -1,0 +1,227 @@
+/* From the caller's rays and lines to probes, alone or eight at a time. Kernels only. */
+#ifndef LIB_SCENE_RAY_INTAKE_H
+#define LIB_SCENE_RAY_INTAKE_H
+
+#include "lib/scene/ray/check.h"
+#include "lib/scene/ray/probe.h"
+
+/* The rules that both ways share. Each mask is clear for NaN. */
+
+STILL_INLINE lanes within_limit(lanes coordinate)
+{
+    return lanes_less_equal(lanes_abs(coordinate), lanes_splat(STILL_MAX_COORDINATE));
+}
+
+STILL_INLINE lanes is_moderate(lanes squared_length)
+{
+    return between(lanes_splat(LEAST_MODERATE_SQUARE), squared_length,
+                   lanes_splat(1 / LEAST_MODERATE_SQUARE));
+}
+
+STILL_INLINE lanes is_a_stretch(lanes start, lanes reach)
+{
+    return lanes_and(between(lanes_zero(), start, lanes_splat(STILL_MAX_COORDINATE)),
+                     lanes_equal(reach, reach));
+}
+
+/* Never -0 or infinite. */
+STILL_INLINE lanes plain_distance(lanes distance)
+{
+    return lanes_min(lanes_add(distance, lanes_zero()), lanes_splat(FLT_MAX));
+}
+
+/* The smallest normal float makes the reach of a line of no length negative. */
+STILL_INLINE lanes line_reach(lanes length, lanes largest_coordinate)
+{
+    lanes four_ulps =
+        lanes_mul(lanes_and(largest_coordinate, lanes_splat(INFINITY)), lanes_splat(0x1p-21f));
+    return lanes_sub(length, lanes_max(lanes_max(four_ulps, lanes_splat(FLT_MIN)),
+                                       lanes_mul(length, lanes_splat(1e-4f))));
+}
+
+STILL_INLINE void probe_takes_ray(probe *p, const still_ray *ray, size_t query, still_hit *hit)
+{
+    p->ignored[0] = p->ignored[1] = ray->ignore;
+    p->query = query;
+    p->answer.hit = hit;
+    hit_clear(hit);
+}
+
+STILL_INLINE void probe_takes_line(probe *p, const still_line *line, size_t query, bool *visible)
+{
+    memcpy(p->ignored, (const char *)line + offsetof(still_line, viewer), sizeof p->ignored);
+    p->query = query;
+    p->answer.visible = visible;
+    *visible = true;
+}
+
+/* A lone query was most likely written just now, and a load that spans two of the caller's stores
+ * would wait until the query before it has retired. So it is read float by float. */
+STILL_INLINE lanes lone_vector(const still_vec3 *v)
+{
+    return lanes_blend(0xcc, lanes_blend(0x88, lanes_zero(), lanes_splat(v->z)),
+                       lanes_blend(0x22, lanes_splat(v->y), lanes_splat(v->x)));
+}
+
+STILL_INLINE void probe_place(probe *p, probe_goal goal, lone_ray ray, lanes start, lanes reach)
+{
+    quad with_length = lanes_low(lanes_blend(0x88, ray.length, ray.direction));
+    quad_store((char *)p + offsetof(probe, ray.origin), lanes_low(ray.origin));
+    quad_store((char *)p + offsetof(probe, ray.unit), quad_div(with_length, lanes_low(ray.length)));
+    quad_store((char *)p + offsetof(probe, direction), with_length);
+    p->start = lanes_first(start);
+    p->reach = lanes_first(reach);
+    p->goal = goal;
+}
+
+/* Places a probe along a ray, and sets `lone`. An invalid ray becomes one that finds nothing. */
+STILL_INLINE still_status probe_along_ray(probe *p, probe_goal goal, const still_ray *ray,
+                                          lone_ray *lone)
+{
+    still_status status = STILL_OK;
+    lanes origin = lone_vector(&ray->origin);
+    lanes direction = lone_vector(&ray->direction);
+    lanes start = lanes_splat(ray->min_distance);
+    lanes reach = lanes_splat(ray->reach);
+    lanes squared = lone_length_squared(direction);
+    lanes usual = lanes_and(lanes_and(within_limit(origin), is_a_stretch(start, reach)),
+                            is_moderate(squared));
+    if (STILL_UNLIKELY(lanes_bits(usual) != UINT8_MAX)) {
+        still_ray tamed;
+        status = still_ray_tame(ray, &tamed);
+        origin = lone_vector(&tamed.origin);
+        direction = lone_vector(&tamed.direction);
+        start = lanes_splat(tamed.min_distance);
+        reach = lanes_splat(tamed.reach);
+        squared = lone_length_squared(direction);
+    }
+    *lone = (lone_ray){origin, direction, lanes_sqrt(squared)};
+    probe_place(p, goal, *lone, plain_distance(start), plain_distance(reach));
+    return status;
+}
+
+/* Likewise, for a probe that has taken the line. An invalid line is not visible. */
+STILL_INLINE still_status probe_along_line(probe *p, const still_line *line, lone_ray *lone)
+{
+    still_status status = STILL_OK;
+    lanes from = lone_vector(&line->from);
+    lanes to = lone_vector(&line->to);
+    lanes direction = lanes_sub(to, from);
+    lanes squared = lone_length_squared(direction);
+    lanes length = lanes_sqrt(squared);
+    *lone = (lone_ray){from, direction, length};
+    lanes usual = lanes_and(lanes_and(within_limit(from), within_limit(to)), is_moderate(squared));
+    if (STILL_UNLIKELY(lanes_bits(usual) != UINT8_MAX)) {
+        tamed_line tamed;
+        status = still_line_tame(line, &tamed);
+        *p->answer.visible = status == STILL_OK;
+        from = lone_vector(&tamed.from);
+        to = lone_vector(&tamed.to);
+        direction = lone_vector(&tamed.direction);
+        *lone = (lone_ray){from, direction, lanes_sqrt(lone_length_squared(direction))};
+        length = lanes_mul(lone->length, lanes_splat(tamed.scale));
+    }
+    lanes largest = halves_greatest(lanes_max(lanes_abs(from), lanes_abs(to)));
+    probe_place(p, FIND_ANY, *lone, lanes_zero(), line_reach(length, largest));
+    return status;
+}
+
+/* The caller's arrays: rays and hits, or for FIND_ANY lines and their answers. */
+typedef struct batch {
+    probe_goal goal;
+    const void *queries;
+    void *answers;
+} batch;
+
+/* `goal` is the batch's own, as a constant. */
+STILL_INLINE void probe_takes_query(probe *p, probe_goal goal, const batch *b, size_t index)
+{
+    if (goal == FIND_ANY)
+        probe_takes_line(p, (const still_line *)b->queries + index, index,
+                         (bool *)b->answers + index);
+    else
+        probe_takes_ray(p, (const still_ray *)b->queries + index, index,
+                        (still_hit *)b->answers + index);
+}
+
+STILL_INLINE still_status probe_from_batch(probe *p, const batch *b, size_t index, lone_ray *lone)
+{
+    probe_takes_query(p, b->goal, b, index);
+    if (b->goal == FIND_ANY)
+        return probe_along_line(p, (const still_line *)b->queries + index, lone);
+    return probe_along_ray(p, FIND_NEAREST, (const still_ray *)b->queries + index, lone);
+}
+
+typedef struct eight_queries {
+    ray_octet rays;
+    lanes start, reach;
+} eight_queries;
+
+STILL_INLINE lanes all_within_limit(lanes3 a)
+{
+    return lanes_and(lanes_and(within_limit(a.x), within_limit(a.y)), within_limit(a.z));
+}
+
+/* Reads eight queries from `index` on. Returns false unless all are valid and moderate. */
+STILL_INLINE bool read_eight(eight_queries *to, probe_goal goal, const batch *b, size_t index)
+{
+    size_t size = goal == FIND_ANY ? sizeof(still_line) : sizeof(still_ray);
+    const char *first = (const char *)b->queries + index * size;
+    const void *const queries[LANE_COUNT] = {first,
+                                             first + size,
+                                             first + 2 * size,
+                                             first + 3 * size,
+                                             first + 4 * size,
+                                             first + 5 * size,
+                                             first + 6 * size,
+                                             first + 7 * size};
+    lanes front[4];
+    lanes back[4];
+    lanes_gather_quads(queries, 0, front);
+    lanes_gather_quads(queries, 4 * sizeof(float), back);
+    lanes3 origin = {front[0], front[1], front[2]};
+    lanes3 second = {front[3], back[0], back[1]}; /* a ray's direction, or a line's end */
+    lanes3 direction = goal == FIND_ANY ? lanes3_sub(second, origin) : second;
+
+    /* Summed in the order of lone_length_squared. */
+    lanes3 squares = lanes3_mul(direction, direction);
+    lanes squared = lanes_add(lanes_add(squares.x, squares.z), squares.y);
+    lanes usual = lanes_and(all_within_limit(origin), is_moderate(squared));
+    to->rays = (ray_octet){origin, direction, lanes_sqrt(squared)};
+    if (goal == FIND_ANY) {
+        usual = lanes_and(usual, all_within_limit(second));
+        to->start = lanes_zero();
+        to->reach =
+            line_reach(to->rays.length, lanes_max(lanes3_max_abs(origin), lanes3_max_abs(second)));
+    } else {
+        usual = lanes_and(usual, is_a_stretch(back[2], back[3]));
+        to->start = plain_distance(back[2]);
+        to->reach = plain_distance(back[3]);
+    }
+    return lanes_bits(usual) == UINT8_MAX;
+}
+
+/* Aims the screen_ray that lies at `offset` in each of eight items, in the world's frame. */
+STILL_INLINE void screens_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays)
+{
+    lanes3 o = rays->origin;
+    lanes3 d = rays->direction;
+    lanes_scatter_eights(items, offset,
+                         (const lanes[]){o.x, o.y, o.z, lanes_zero(), lanes_div(d.x, rays->length),
+                                         lanes_div(d.y, rays->length), lanes_div(d.z, rays->length),
+                                         lanes_splat(1)});
+}
+
+/* Places the probe that lies at `offset` in each of eight items. */
+STILL_INLINE void probes_place(void *const items[LANE_COUNT], size_t offset, probe_goal goal,
+                               const eight_queries *queries)
+{
+    lanes3 d = queries->rays.direction;
+    screens_aim(items, offset + offsetof(probe, ray), &queries->rays);
+    lanes_scatter_eights(items, offset + offsetof(probe, direction),
+                         (const lanes[]){d.x, d.y, d.z, queries->rays.length, queries->start,
+                                         queries->reach, lanes_int_splat(goal),
+                                         lanes_int_splat(goal)});
+}
+
+#endif
