@@ -7,11 +7,6 @@
 
 #include <stillframe/volume.h>
 
-enum {
-    /* Enough queries to repay the cost of a task. */
-    VOLUME_BATCH_PIECE = 32
-};
-
 /* Counts a valid query, and names it for the engine. */
 STILL_INLINE volume_request request_begin(const search *s, still_body ignore, size_t index)
 {
@@ -85,14 +80,5 @@ STILL_INLINE still_status list_end(const result_list *list, size_t *written)
     *written = list->count;
     return list->truncated ? STILL_TRUNCATED : STILL_OK;
 }
-
-/* Answers one element of a batch, and clears its outputs if it is invalid. `element` counts from
- * the start of the whole batch. With no search, it only clears them. */
-typedef still_status element_function(const search *s, const void *batch, size_t element);
-
-/* Runs a batch whose outputs exist. `inputs` may be NULL only if `count` is 0. */
-still_status still_volume_batch(const still_snapshot *snapshot, const still_filter *filter,
-                                const void *inputs, size_t count, element_function *answer,
-                                const void *batch);
 
 #endif

@@ -1,6 +1,6 @@
 /* The public overlaps. */
 #include "lib/shape/compound.h"
-#include "snapshot/volumes/checks.h"
+#include "snapshot/volumes/batch.h"
 
 static bool has_surface(int kind, const still_geometry *geometry)
 {
@@ -84,24 +84,29 @@ still_status still_penetration(const still_snapshot *snapshot, still_shape shape
 }
 
 typedef struct overlap_batch {
-    const still_volume *volumes;
+    volume_batch base;
     still_match *matches;
     size_t capacity;
     size_t *written;
     bool *found;
 } overlap_batch;
 
-static still_status list_element(const search *s, const void *data, size_t i)
+STILL_INLINE still_status list_element(const search *s, const volume_batch *data, size_t i)
 {
-    const overlap_batch *batch = data;
+    const overlap_batch *batch = (const overlap_batch *)data;
     batch->written[i] = 0;
     if (!s)
         return STILL_INVALID_ARGUMENT;
     result_list list = {.items = batch->capacity ? batch->matches + i * batch->capacity : NULL,
                         .capacity = batch->capacity};
-    const still_volume *volume = &batch->volumes[i];
+    const still_volume *volume = (const still_volume *)data->items + i;
     return list_volume(s, &volume->shape, &volume->pose, volume->ignore, i - s->first_index,
                        STILL_ISA_PICK(still_search_matches), &list, &batch->written[i]);
+}
+
+static still_status list_piece(const search *s, void *batch, size_t count)
+{
+    return answer_elements(s, batch, count, list_element);
 }
 
 still_status still_overlap_batch(const still_snapshot *snapshot, const still_volume *volumes,
@@ -111,18 +116,18 @@ still_status still_overlap_batch(const still_snapshot *snapshot, const still_vol
     if (!written && count > 0)
         return STILL_INVALID_ARGUMENT;
     bool has_room = capacity == 0 || (matches && count <= SIZE_MAX / sizeof *matches / capacity);
-    overlap_batch batch = {volumes, matches, capacity, written, NULL};
-    return still_volume_batch(snapshot, filter, has_room ? volumes : NULL, count, list_element,
-                              &batch);
+    overlap_batch batch = {VOLUME_BATCH(still_volume, has_room ? volumes : NULL, pose.position),
+                           matches, capacity, written, NULL};
+    return still_volume_batch(snapshot, filter, &batch.base, count, list_piece, list_element);
 }
 
-static still_status any_element(const search *s, const void *data, size_t i)
+STILL_INLINE still_status any_element(const search *s, const volume_batch *data, size_t i)
 {
-    const overlap_batch *batch = data;
+    const overlap_batch *batch = (const overlap_batch *)data;
     batch->found[i] = false;
     if (!s)
         return STILL_INVALID_ARGUMENT;
-    const still_volume *volume = &batch->volumes[i];
+    const still_volume *volume = (const still_volume *)data->items + i;
     placed_shape placed;
     still_status status = place_query(&volume->shape, &volume->pose, solid_check, &placed, NULL);
     if (status != STILL_OK)
@@ -132,13 +137,19 @@ static still_status any_element(const search *s, const void *data, size_t i)
     return STILL_OK;
 }
 
+static still_status any_piece(const search *s, void *batch, size_t count)
+{
+    return answer_elements(s, batch, count, any_element);
+}
+
 still_status still_overlap_any_batch(const still_snapshot *snapshot, const still_volume *volumes,
                                      size_t count, const still_filter *filter, bool *found)
 {
     if (!found && count > 0)
         return STILL_INVALID_ARGUMENT;
-    overlap_batch batch = {.volumes = volumes, .found = found};
-    return still_volume_batch(snapshot, filter, volumes, count, any_element, &batch);
+    overlap_batch batch = {.base = VOLUME_BATCH(still_volume, volumes, pose.position),
+                           .found = found};
+    return still_volume_batch(snapshot, filter, &batch.base, count, any_piece, any_element);
 }
 
 still_status still_overlap_any(const still_snapshot *snapshot, still_shape shape, still_pose pose,

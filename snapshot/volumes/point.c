@@ -1,5 +1,5 @@
 /* The public queries from a point. */
-#include "snapshot/volumes/checks.h"
+#include "snapshot/volumes/batch.h"
 
 STILL_INLINE still_status vicinity_check(still_vec3 point, float reach, still_error *error)
 {
@@ -53,18 +53,25 @@ still_status still_signed_distance(const still_snapshot *snapshot, still_vec3 po
 }
 
 typedef struct nearest_batch {
-    const still_vicinity *points;
+    volume_batch base;
     still_hit *hits;
 } nearest_batch;
 
-static still_status nearest_element(const search *s, const void *data, size_t i)
+STILL_INLINE still_status nearest_element(const search *s, const volume_batch *data, size_t i)
 {
-    const nearest_batch *batch = data;
-    if (s)
-        return measure(s, &batch->points[i].point, batch->points[i].reach, batch->points[i].ignore,
-                       i - s->first_index, STILL_ISA_PICK(still_search_nearest), &batch->hits[i]);
-    hit_clear(&batch->hits[i]);
-    return STILL_INVALID_ARGUMENT;
+    const nearest_batch *batch = (const nearest_batch *)data;
+    if (!s) {
+        hit_clear(&batch->hits[i]);
+        return STILL_INVALID_ARGUMENT;
+    }
+    const still_vicinity *around = (const still_vicinity *)data->items + i;
+    return measure(s, &around->point, around->reach, around->ignore, i - s->first_index,
+                   STILL_ISA_PICK(still_search_nearest), &batch->hits[i]);
+}
+
+static still_status nearest_piece(const search *s, void *batch, size_t count)
+{
+    return answer_elements(s, batch, count, nearest_element);
 }
 
 still_status still_nearest_batch(const still_snapshot *snapshot, const still_vicinity *points,
@@ -72,8 +79,8 @@ still_status still_nearest_batch(const still_snapshot *snapshot, const still_vic
 {
     if (!hits && count > 0)
         return STILL_INVALID_ARGUMENT;
-    return still_volume_batch(snapshot, filter, points, count, nearest_element,
-                              &(nearest_batch){points, hits});
+    nearest_batch batch = {VOLUME_BATCH(still_vicinity, points, point), hits};
+    return still_volume_batch(snapshot, filter, &batch.base, count, nearest_piece, nearest_element);
 }
 
 still_status still_nearest_k(const still_snapshot *snapshot, still_vec3 point, float reach,

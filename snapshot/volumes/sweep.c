@@ -1,6 +1,6 @@
 /* The public sweeps. */
 #include "lib/shape/convex/from_placed.h"
-#include "snapshot/volumes/checks.h"
+#include "snapshot/volumes/batch.h"
 
 static still_status convex_check(const still_shape *shape, still_error *error)
 {
@@ -62,17 +62,22 @@ still_status still_shapecast(const still_snapshot *snapshot, const still_sweep *
 }
 
 typedef struct sweep_batch {
-    const still_sweep *sweeps;
+    volume_batch base;
     still_hit *hits;
 } sweep_batch;
 
-static still_status cast_element(const search *s, const void *data, size_t i)
+STILL_INLINE still_status cast_element(const search *s, const volume_batch *data, size_t i)
 {
-    const sweep_batch *batch = data;
+    const sweep_batch *batch = (const sweep_batch *)data;
     if (s)
-        return cast(s, &batch->sweeps[i], i - s->first_index, &batch->hits[i]);
+        return cast(s, (const still_sweep *)data->items + i, i - s->first_index, &batch->hits[i]);
     hit_clear(&batch->hits[i]);
     return STILL_INVALID_ARGUMENT;
+}
+
+static still_status cast_piece(const search *s, void *batch, size_t count)
+{
+    return answer_elements(s, batch, count, cast_element);
 }
 
 still_status still_shapecast_batch(const still_snapshot *snapshot, const still_sweep *sweeps,
@@ -80,8 +85,8 @@ still_status still_shapecast_batch(const still_snapshot *snapshot, const still_s
 {
     if (!hits && count > 0)
         return STILL_INVALID_ARGUMENT;
-    return still_volume_batch(snapshot, filter, sweeps, count, cast_element,
-                              &(sweep_batch){sweeps, hits});
+    sweep_batch batch = {VOLUME_BATCH(still_sweep, sweeps, pose.position), hits};
+    return still_volume_batch(snapshot, filter, &batch.base, count, cast_piece, cast_element);
 }
 
 still_status still_shapecast_all(const still_snapshot *snapshot, const still_sweep *sweep,

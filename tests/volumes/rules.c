@@ -3,6 +3,8 @@
 #include "tests/support/random.h"
 #include "tests/volumes/court.h"
 
+#include <stdlib.h>
+
 static void filter_chooses_by_layer_list_and_sensor(void **state)
 {
     court *c = *state;
@@ -362,6 +364,40 @@ static void batch_answers_its_valid_elements_and_reports_the_first_bad_one(void 
     assert_ok(still_overlap_any_batch(s, NULL, 0, NULL, NULL));
 }
 
+/* Large enough for a batch to scout both the bodies and the level. */
+static void batch_in_a_large_world_gives_the_single_answers_around_a_bad_point(void **state)
+{
+    enum {
+        SIDE = 2100,
+        BODIES = 70000,
+        POINTS = 21,
+        BAD = 10
+    };
+    court *c = *state;
+    float *heights = calloc((size_t)SIDE * SIDE, sizeof *heights);
+    still_heightfield_desc field = {
+        .heights = heights, .count_x = SIDE, .count_z = SIDE, .spacing_x = 0.1f, .spacing_z = 0.1f};
+    court_add(c, court_keep(c, still_heightfield_create(&field, NULL)), POSE_IDENTITY);
+    free(heights);
+    rng r = {8};
+    for (int i = 0; i < BODIES; i++)
+        court_add(c, still_sphere(0.5f), (still_pose){random_in_cube(&r, 0, 200), QUAT_IDENTITY});
+    still_vicinity points[POINTS];
+    for (int i = 0; i < POINTS; i++)
+        points[i] =
+            (still_vicinity){vec3_mul(random_in_cube(&r, 0, 200), V(1, 0.03f, 1)), 9, {0, 0}};
+    points[BAD].point = V(NAN, INFINITY, 0);
+    still_hit hits[POINTS];
+    assert_int_equal(still_nearest_batch(court_snapshot(c), points, POINTS, NULL, hits),
+                     STILL_INVALID_ARGUMENT);
+    for (int i = 0; i < POINTS; i++) {
+        still_hit single;
+        still_nearest(c->snapshot, points[i].point, 9, NULL, &single);
+        assert_int_equal(single.found, i != BAD);
+        assert_memory_equal(&hits[i], &single, sizeof single);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -376,6 +412,7 @@ int main(void)
         court_test(bad_sweeps_and_volumes_are_refused_with_their_cause),
         court_test(bad_points_filters_and_pointers_are_refused),
         court_test(batch_answers_its_valid_elements_and_reports_the_first_bad_one),
+        court_test(batch_in_a_large_world_gives_the_single_answers_around_a_bad_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -86,4 +86,17 @@ typedef void each_function(const volume_request *request, const convex *shape,
                            const dvec3 *direction, float reach, result_list *hits);
 STILL_ISA_DECLARE(each_function, still_search_each);
 
+enum {
+    SCOUT_GROUP = 8
+};
+
+/* Whether a scene has a tree that is too large for the cache. */
+typedef bool repays_function(const scene *in);
+STILL_ISA_DECLARE(repays_function, still_repays_scouting);
+
+/* Warms the cache for the first SCOUT_GROUP of `count` queries that start at `points`, which are
+ * `stride` bytes apart and need not be valid. */
+typedef void scout_function(const scene *in, const still_vec3 *points, size_t stride, size_t count);
+STILL_ISA_DECLARE(scout_function, still_scout);
+
 #endif

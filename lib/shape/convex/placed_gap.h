@@ -25,7 +25,8 @@ STILL_INLINE placed_gap measure_primitive(const placed_shape *placed, dvec3 poin
     half.x -= radius;
     dvec3 gap = beyond_box(local, half);
     double length = dvec3_length(gap), distance = length - radius;
-    if (distance <= 0x1p-32 * (size + dvec3_max_abs(point)))
+    /* Above the slack of the exact test, and above what rounds to a float's zero. */
+    if (distance <= 0x1p-32 * (size + dvec3_max_abs(point)) + FLT_MIN)
         return GAP_MAY_TOUCH;
     if (distance > limit)
         return GAP_BEYOND_LIMIT;
