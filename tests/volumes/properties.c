@@ -269,6 +269,13 @@ static void rounded_sweep_gives_a_normal_that_parts_the_shapes(void **state)
     run_round(780, KINDS_CONVEX, check_sweep);
 }
 
+/* In this one the simplex is a sliver along the side of a cone, with the origin in line with it. */
+static void sweep_past_the_side_of_a_cone_is_not_stopped_by_a_sliver(void **state)
+{
+    (void)state;
+    run_round(1913, KINDS_CONVEX, check_sweep);
+}
+
 static void check_nearest(trial *t)
 {
     plain_piece point = oracle_point(t->pose.position);
@@ -392,6 +399,7 @@ int main(void)
         cmocka_unit_test(sweeps_agree_with_the_oracle),
         cmocka_unit_test(sweep_onto_the_side_of_a_cone_gives_a_point_on_both_shapes),
         cmocka_unit_test(rounded_sweep_gives_a_normal_that_parts_the_shapes),
+        cmocka_unit_test(sweep_past_the_side_of_a_cone_is_not_stopped_by_a_sliver),
         cmocka_unit_test(nearest_points_agree_with_the_oracle),
         cmocka_unit_test(depths_are_the_shortest_way_out),
         cmocka_unit_test(insides_agree_with_the_oracle),

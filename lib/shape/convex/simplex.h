@@ -44,13 +44,27 @@ STILL_INLINE dvec3 triangle_weights(dvec3 a, dvec3 b, dvec3 c, dvec3 *normal)
                    dvec3_dot(*normal, dvec3_cross(a, ab))};
 }
 
+/* Whether one of those weights is above its own rounding. A sliver's are not, for a foot that lies
+ * in line with it, however far beyond its end. */
+STILL_INLINE bool weight_is_sure(double weight, dvec3 a, dvec3 b, dvec3 c, dvec3 normal)
+{
+    dvec3 ab = dvec3_sub(b, a), ca = dvec3_sub(a, c);
+    double edges = dvec3_dot(ab, ab) + dvec3_dot(ca, ca);
+    return weight * weight >
+           0x1p-100 * dvec3_dot(normal, normal) * edges * (edges + dvec3_dot(a, a));
+}
+
 static inline simplex_nearest triangle_nearest(const dvec3 *points, uint32_t i, uint32_t j,
                                                uint32_t k)
 {
     dvec3 normal, weights = triangle_weights(points[i], points[j], points[k], &normal);
-    if (double_min(double_min(weights.x, weights.y), weights.z) > DBL_MIN) {
-        double height = dvec3_dot(normal, points[i]) / dvec3_dot(normal, normal);
-        return nearest_at(dvec3_scale(normal, height), 1u << i | 1u << j | 1u << k);
+    double least = double_min(double_min(weights.x, weights.y), weights.z);
+    if (least > DBL_MIN) {
+        if (STILL_LIKELY(weight_is_sure(least, points[i], points[j], points[k], normal))) {
+            double height = dvec3_dot(normal, points[i]) / dvec3_dot(normal, normal);
+            return nearest_at(dvec3_scale(normal, height), 1u << i | 1u << j | 1u << k);
+        }
+        weights = (dvec3){0, 0, 0};
     }
     simplex_nearest best = {.squared = INFINITY};
     if (weights.x <= DBL_MIN)
