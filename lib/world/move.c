@@ -12,6 +12,10 @@ enum {
     SOURCE_LANE = 4,
     /* How many bodies ahead a record is fetched, since resting ones lie in the order of a tree. */
     LOOKAHEAD = 12,
+    /* Likewise for movers, which lie in a row but cross a page every few records. */
+    STREAM_LOOKAHEAD = 24,
+    /* So few stay in the cache from one tick to the next. */
+    CACHED_MOVERS = 2048,
 };
 
 /* As a record holds it, but for KIND_LANE. */
@@ -99,28 +103,45 @@ STILL_INLINE void store_pose(body_record *to, const body_record *from, lanes pos
 
 /* The next eight of the last capture's movers. */
 typedef struct rank {
+    slot_entry *slots;
+    uint32_t slot_count;
     const body_record *old;
     body_record *staged;
     location from, to;
+    lanes lifetime; /* `born` and `departed` of the copies */
+    bool fetches_ahead;
 } rank;
 
-/* Copies their records with new poses. False if one has not moved; the copies then mean nothing. */
-STILL_INLINE bool copy_rank(rank r, const still_pose *poses, lanes lifetime)
+/* Stages them for as long as they are the ones named and have moved, and returns how many. With
+ * `checks`, each slot is the start of a handle that may be stale. */
+STILL_INLINE uint32_t move_rank(const rank *r, const uint32_t *slot_at, size_t stride,
+                                const still_pose *poses, bool checks)
 {
     const lanes step = lanes_blend(1 << SOURCE_LANE, lanes_int_splat(1), lanes_zero());
-    lanes version = lanes_blend(1 << SOURCE_LANE, lanes_int_splat(r.from), lifetime);
-    for (int i = 0; i < LANE_COUNT; i++, version = lanes_int_add(version, step)) {
-        const char *old = (const char *)&r.old[i];
-        char *staged = (char *)&r.staged[i];
+    lanes version = lanes_blend(1 << SOURCE_LANE, lanes_int_splat(r->from), r->lifetime);
+    for (uint32_t i = 0; i < LANE_COUNT; i++, slot_at += stride) {
+        if (checks &&
+            STILL_UNLIKELY(!slots_have(r->slots, r->slot_count, *(const still_body *)slot_at)))
+            return i;
+        slot_entry *entry = &r->slots[*slot_at];
+        const char *old = (const char *)&r->old[i];
         lanes pose = lanes_blend(1 << KIND_LANE, lanes_load(old), pose_lanes(&poses[i]));
-        if (STILL_UNLIKELY(lanes_bits(lanes_int_equal(pose, lanes_load(old))) == 0xff))
-            return false;
+        if (STILL_UNLIKELY(entry->at != r->from + i ||
+                           lanes_bits(lanes_int_equal(pose, lanes_load(old))) == 0xff))
+            return i;
+        if (r->fetches_ahead) {
+            prefetch_record(&r->old[i + STREAM_LOOKAHEAD]);
+            prefetch_record(&r->staged[i + STREAM_LOOKAHEAD]);
+        }
+        char *staged = (char *)&r->staged[i];
         lanes_store(staged, pose);
         lanes_store(staged + 32, lanes_load(old + 32));
         lanes_store(staged + 64, lanes_load(old + 64));
         lanes_store(staged + 96, version);
+        version = lanes_int_add(version, step);
+        entry->at = r->to + i;
     }
-    return true;
+    return LANE_COUNT;
 }
 
 /* Boxes are cheapest while their records are in the cache, and while the next are on their way. */
@@ -133,21 +154,6 @@ STILL_INLINE void box_rank(body_store *store, const body_record *r, uint32_t fir
     store->boxed = first + LANE_COUNT;
 }
 
-/* Finds the entries of eight slots, if they are that rank's. With `checks`, each slot is the start
- * of a handle that may be stale. */
-STILL_INLINE bool find_rank(const still_world *world, const uint32_t *slot_at, size_t stride,
-                            bool checks, location from, slot_entry *found[LANE_COUNT])
-{
-    for (uint32_t i = 0; i < LANE_COUNT; i++, slot_at += stride) {
-        if (checks && STILL_UNLIKELY(!world_has(world, *(const still_body *)slot_at)))
-            return false;
-        found[i] = &world->slots[*slot_at];
-        if (STILL_UNLIKELY(found[i]->at != from + i))
-            return false;
-    }
-    return true;
-}
-
 STILL_INLINE const still_pose *normalised(const still_pose *poses, still_pose copies[LANE_COUNT])
 {
     for (int i = 0; i < LANE_COUNT; i++)
@@ -156,8 +162,8 @@ STILL_INLINE const still_pose *normalised(const still_pose *poses, still_pose co
 }
 
 /* The usual case of move_one_by_one, with nothing to look up: the last capture's movers all move
- * again, in the same order. Returns how many did, in eights. With `checks` it stops before a move
- * that may be invalid. */
+ * again, in the same order. Returns how many did, up to the last whole eight. With `checks` it
+ * stops before a move that may be invalid. */
 STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, size_t stride,
                                  const still_pose *poses, size_t count, bool checks)
 {
@@ -166,24 +172,29 @@ STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, si
     const uint32_t most = capacity < store->last_count ? capacity : store->last_count;
     const uint32_t end = count < most - first ? first + (uint32_t)count : most;
     const uint64_t serials[2] = {store->serial, UINT64_MAX}; /* `born` and `departed` */
-    const lanes lifetime = lanes_join(quad_load(serials), quad_splat(0));
+    rank r = {.slots = world->slots,
+              .slot_count = world->slot_count,
+              .lifetime = lanes_join(quad_load(serials), quad_splat(0))};
     uint32_t at = first;
-    for (; at + LANE_COUNT <= end;
-         at += LANE_COUNT, poses += LANE_COUNT, slot_at += LANE_COUNT * stride) {
-        rank r = {.from = location_of(store->last_shelf, at),
-                  .to = location_of(store->stage_shelf, at)};
+    for (; at + LANE_COUNT <= end; poses += LANE_COUNT, slot_at += LANE_COUNT * stride) {
+        r.from = location_of(store->last_shelf, at);
+        r.to = location_of(store->stage_shelf, at);
         r.old = world_record_at(world, r.from);
         r.staged = store->stage->records + at;
-        slot_entry *entries[LANE_COUNT];
+        r.fetches_ahead = most > CACHED_MOVERS && at + STREAM_LOOKAHEAD + LANE_COUNT <= most;
         still_pose copies[LANE_COUNT];
         bool plain = are_plain(poses);
-        if ((checks && !plain) || !find_rank(world, slot_at, stride, checks, r.from, entries) ||
-            !copy_rank(r, STILL_LIKELY(plain) ? poses : normalised(poses, copies), lifetime))
+        if (checks && !plain)
             break;
-        for (uint32_t i = 0; i < LANE_COUNT; i++)
-            entries[i]->at = r.to + i;
+        uint32_t moved = move_rank(&r, slot_at, stride,
+                                   STILL_LIKELY(plain) ? poses : normalised(poses, copies), checks);
+        if (moved < LANE_COUNT) {
+            at += moved;
+            break;
+        }
         if (store->boxed == at && at % LANE_COUNT == 0 && at + LANE_COUNT <= store->envelopes.known)
             box_rank(store, r.staged, at);
+        at += LANE_COUNT;
     }
     store->stage->count = at;
     store->shelves[store->last_shelf].live -= at - first;
