@@ -14,8 +14,6 @@ enum {
     LOOKAHEAD = 12,
     /* Likewise for movers, which lie in a row but cross a page every few records. */
     STREAM_LOOKAHEAD = 24,
-    /* So few stay in the cache from one tick to the next. */
-    CACHED_MOVERS = 2048,
 };
 
 /* As a record holds it, but for KIND_LANE. */
@@ -130,6 +128,8 @@ STILL_INLINE uint32_t move_rank(const rank *r, const uint32_t *slot_at, size_t s
                            lanes_bits(lanes_int_equal(pose, lanes_load(old))) == 0xff))
             return i;
         if (r->fetches_ahead) {
+            uint32_t soon = slot_at[STREAM_LOOKAHEAD * stride];
+            prefetch(&r->slots[soon < r->slot_count ? soon : 0]);
             prefetch_record(&r->old[i + STREAM_LOOKAHEAD]);
             prefetch_record(&r->staged[i + STREAM_LOOKAHEAD]);
         }
@@ -181,7 +181,7 @@ STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, si
         r.to = location_of(store->stage_shelf, at);
         r.old = world_record_at(world, r.from);
         r.staged = store->stage->records + at;
-        r.fetches_ahead = most > CACHED_MOVERS && at + STREAM_LOOKAHEAD + LANE_COUNT <= most;
+        r.fetches_ahead = at + STREAM_LOOKAHEAD + LANE_COUNT <= end;
         still_pose copies[LANE_COUNT];
         bool plain = are_plain(poses);
         if (checks && !plain)
