@@ -1,6 +1,6 @@
 sources += files(
   'base/error.c', 'base/isa.c', 'base/memory.c', 'base/platform.c', 'base/version.c',
-  'lanes/pack_table.c',
+  'columns.c', 'lanes/pack_table.c',
 )
 subdir('quality')
 subdir('quick')

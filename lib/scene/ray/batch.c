@@ -67,7 +67,7 @@ static STILL_NOINLINE void launch_one(flight *f, stretch *b, flyer *ray)
     note_status(b, probe_from_batch(&ray->probe, &b->batch, b->next++, &lone));
     ray->screen = ray->probe.ray;
     flyer_aim(f, ray, lone);
-    begin_stop(ray, f->stops);
+    begin_stop(ray, f->stops, true);
 }
 
 /* The same for the next eight. Returns false, and does nothing, unless they are all usual. */
@@ -80,11 +80,6 @@ STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_
         return false;
     void *const items[] = {rays[0], rays[1], rays[2], rays[3], rays[4], rays[5], rays[6], rays[7]};
     const whereabouts stop = f->stops[0];
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        flyer *ray = items[i];
-        probe_takes_query(&ray->probe, goal, &all, first + i);
-        begin_stop(ray, &stop);
-    }
     probes_place(items, offsetof(flyer, probe), goal, &queries);
     if (stop.surface)
         screens_aim(items, offsetof(flyer, screen), &queries.rays);
@@ -93,6 +88,12 @@ STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_
     if (bearings_admitted(f->bearings)) {
         axis_rays_aim(items, offsetof(flyer, axis), &queries.rays, pad);
         f->bearings |= octet_bearings(&queries.rays);
+    }
+    bool along_axis = bearings_admitted(f->bearings);
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        flyer *ray = items[i];
+        probe_takes_query(&ray->probe, goal, &all, first + i);
+        begin_stop(ray, &stop, along_axis);
     }
     b->next += LANE_COUNT;
     return true;
@@ -128,7 +129,7 @@ static void fly(flight *f, stretch *b, probe_goal goal)
         /* Wait for full passes while the nodes keep the others busy. */
         size_t nodes = list_length(f, TREE_NODE);
         size_t enough = nodes >= WORTH_A_PASS ? WORTH_A_PASS : nodes / 2 + 1;
-        if (list_length(f, LEAF_TRIANGLES) >= enough)
+        if (list_length(f, LEAF_TRIANGLES) >= enough * 3 / 2)
             pass_triangles(f, goal);
         while (f->crossing_count >= enough)
             pass_crossings(f);

@@ -6,6 +6,7 @@
 #include "lib/scene/ray/cursor.h"
 #include "lib/scene/ray/frame.h"
 #include "lib/shape/ray/hull.h"
+#include "lib/shape/surface/mesh.h"
 
 /* Any shape, at the end of any path. `outer` is the ray in the frame that the shape is placed in.
  */
@@ -16,6 +17,13 @@ STILL_ISA_DECLARE(trace_shape_function, still_trace_shape);
 /* The whole scene, for a probe that has its goal and answer. Counts its work, but no query. */
 typedef void trace_scene_function(const search *s, probe *p);
 STILL_ISA_DECLARE(trace_scene_function, still_trace_scene);
+
+/* Where a probe starts in a surface whose frame is the world. */
+STILL_INLINE tree_ref level_root(const still_geometry *level, const probe *p)
+{
+    bool is_vertical = (float_bits(p->direction[0]) | float_bits(p->direction[2])) << 1 == 0;
+    return is_vertical ? surface_root_at(level, p->ray.origin[0], p->ray.origin[2]) : level->root;
+}
 
 /* The mesh or heightfield at the end of `path`, for a ray that is aimed in its frame. */
 STILL_INLINE void walk_surface(const search *s, probe *p, probe_goal goal, const shape_path *path,
@@ -28,7 +36,8 @@ STILL_INLINE void walk_surface(const search *s, probe *p, probe_goal goal, const
     uint64_t triangles = 0;
     cursor c;
     size_t depth = cursor_begin(&c);
-    for (tree_ref ref = surface->root;; ref = cursor_pop(&c, &depth, p, goal != FIND_ANY)) {
+    for (tree_ref ref = local ? surface->root : level_root(surface, p);;
+         ref = cursor_pop(&c, &depth, p, goal != FIND_ANY)) {
         ref = cursor_descend(&c, &depth, tree, ref, boxes, p, goal != FIND_ANY, &nodes);
         if (ref == TREE_END)
             break;

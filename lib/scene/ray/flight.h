@@ -129,25 +129,28 @@ STILL_INLINE void pop_all(flight *f, flyer *const *rays, size_t count)
     f->lengths = lengths;
 }
 
+/* A bit for each of the eight entries from `from` on that is on the stack and within reach. */
+STILL_INLINE uint32_t flyer_keeps(const flyer *ray, size_t from)
+{
+    lanes limit = lanes_or(lanes_splat(ray->probe.reach), lanes_int_splat(TREE_WIDTH - 1));
+    uint32_t near = lanes_bits(lanes_int_less(limit, lanes_load(ray->keys + from))) ^ UINT8_MAX;
+    size_t left = ray->depth - from;
+    return near & ((1u << (left < LANE_COUNT ? left : LANE_COUNT)) - 1);
+}
+
 /* Drops from the stack what a hit has put out of reach. */
 STILL_INLINE void flyer_prune(flyer *ray)
 {
-    lanes limit = lanes_or(lanes_splat(ray->probe.reach), lanes_int_splat(TREE_WIDTH - 1));
-    size_t depth = ray->depth;
     size_t kept = 0;
-    for (size_t from = 0;; from += LANE_COUNT) {
-        lanes keys = lanes_load(ray->keys + from);
-        uint32_t near = lanes_bits(lanes_int_less(limit, keys)) ^ UINT8_MAX;
-        bool is_last = depth - from <= LANE_COUNT;
-        if (STILL_LIKELY(is_last))
-            near &= (1u << (depth - from)) - 1;
+    size_t from = 0;
+    do {
+        uint32_t near = flyer_keeps(ray, from);
         lanes packing = lanes_packing(near);
         lanes_store(ray->refs + kept, lanes_permute(lanes_load(ray->refs + from), packing));
-        lanes_store(ray->keys + kept, lanes_permute(keys, packing));
+        lanes_store(ray->keys + kept, lanes_permute(lanes_load(ray->keys + from), packing));
         kept += count_bits(near);
-        if (STILL_LIKELY(is_last))
-            break;
-    }
+        from += LANE_COUNT;
+    } while (STILL_UNLIKELY(from < ray->depth));
     ray->depth = (uint32_t)kept;
 }
 

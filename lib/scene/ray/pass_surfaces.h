@@ -181,16 +181,42 @@ static STILL_NOINLINE quad normal_out_of_instance(const flyer *ray, quad normal)
     return normal_in_world(normal, &path);
 }
 
+/* Most rays have nothing left within reach, and go straight to the end of their tree. */
+STILL_INLINE void leave_crossings(flight *f, flyer **rays, size_t count)
+{
+    flyer **going_on = rays;
+    flyer **staying = f->crossing + f->crossing_count;
+    flyer **first_ended = list_of(f, TREE_END) + list_length(f, TREE_END);
+    flyer **ended = first_ended;
+    for (size_t i = 0; i < count; i++) {
+        flyer *ray = rays[i];
+        *going_on = *staying = *ended = ray;
+        uint32_t left = ray->clear & triangles_within(lanes_load(ray->earliest), ray->probe.reach);
+        ray->clear = left & (left - 1);
+        ray->next_triangle = lowest_bit(left | 1u << LANE_COUNT);
+        uint32_t stays = has_any(left);
+        uint32_t has_more = has_any(flyer_keeps(ray, 0) >> 1 | ray->depth / LANE_COUNT | left);
+        staying += stays;
+        going_on += has_more - stays;
+        ended += has_more ^ 1;
+    }
+    f->crossing_count = (size_t)(staying - f->crossing);
+    f->lengths += (uint64_t)(ended - first_ended) << 8 * TREE_END;
+    for (flyer **each = rays; each < going_on; each++)
+        flyer_prune(*each);
+    pop_all(f, rays, (size_t)(going_on - rays));
+}
+
 static STILL_NOINLINE void pass_crossings(flight *f)
 {
     flyer *rays[LANE_COUNT];
     size_t count = last_eight(f->crossing, f->crossing_count, rays);
     f->crossing_count -= count;
-
     for (size_t i = 0; i < LANE_COUNT; i++) {
         prefetch(rays[i]->probe.answer.hit);
         prefetch((const char *)rays[i]->probe.answer.hit + CACHE_LINE);
     }
+
     eight_candidates in;
     gather_corners(&in, rays);
     gather_rays(&in, rays, f->has_entered);
@@ -205,29 +231,13 @@ static STILL_NOINLINE void pass_crossings(flight *f)
     const search s = f->search;
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-
-        if (STILL_LIKELY(probe_spans(&ray->probe, found.at[i].distance))) {
-            const triangle_leaf *leaf = flyer_target(ray, LEAF_TRIANGLES);
-            shape_path path = path_to(ray->at.surface, true);
+        const triangle_leaf *leaf = flyer_target(ray, LEAF_TRIANGLES);
+        shape_path path = path_to(ray->at.surface, true);
+        if (STILL_LIKELY(probe_spans(&ray->probe, found.at[i].distance)))
             report_crossing(&s, &ray->probe, FIND_NEAREST, &path, leaf->number[ray->next_triangle],
                             &found.at[i], quad_load(found.normals[i]));
-        }
     }
-    flyer **done = rays;
-    flyer **staying = f->crossing + f->crossing_count;
-    for (size_t i = 0; i < count; i++) {
-        flyer *ray = rays[i];
-        *done = *staying = ray;
-        flyer_prune(ray);
-        uint32_t left = ray->clear & triangles_within(lanes_load(ray->earliest), ray->probe.reach);
-        ray->clear = left & (left - 1);
-        ray->next_triangle = lowest_bit(left | 1u << LANE_COUNT);
-        size_t crosses = has_any(left);
-        staying += crosses;
-        done += crosses ^ 1;
-    }
-    f->crossing_count = (size_t)(staying - f->crossing);
-    pop_all(f, rays, (size_t)(done - rays));
+    leave_crossings(f, rays, count);
 }
 
 static STILL_NOINLINE void pass_cells(flight *f, probe_goal goal)

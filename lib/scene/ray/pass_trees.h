@@ -39,7 +39,7 @@ static STILL_NOINLINE void pass_instances(flight *f)
 }
 
 /* Puts a ray at the root of a stop. The caller adds it to the list of nodes. */
-STILL_INLINE void begin_stop(flyer *ray, const whereabouts *stop)
+STILL_INLINE void begin_stop(flyer *ray, const whereabouts *stop, bool along_axis)
 {
 #define EIGHT(value)                                           \
     {                                                          \
@@ -56,8 +56,12 @@ STILL_INLINE void begin_stop(flyer *ray, const whereabouts *stop)
     ray->at = *stop;
     ray->depth = 1;
     ray->in_instance = false;
-    if (level && probe_ignores(&ray->probe, level))
+    if (level && probe_ignores(&ray->probe, level)) {
         ray->at.target = (const char *)&empty;
+    } else if (level && along_axis) {
+        ray->at.target = stop->tree + level_root(level->placed.geometry, &ray->probe);
+        tree_prefetch(ray->at.target);
+    }
 }
 
 /* Rays at the end of a tree leave their instance, go on to the next stop, or have finished. */
@@ -91,7 +95,7 @@ static STILL_NOINLINE void pass_ends(flight *f)
     f->lengths += (uint64_t)(nodes - going_on) << 8 * TREE_NODE;
 
     for (; going_on < nodes; going_on++)
-        begin_stop(*going_on, (*going_on)->at.stop + 1);
+        begin_stop(*going_on, (*going_on)->at.stop + 1, bearings_admitted(f->bearings));
     for (size_t i = 0; i < leaving_count; i++) {
         flyer *ray = leaving[i];
         flyer_aim(f, ray, probe_lone_ray(&ray->probe));

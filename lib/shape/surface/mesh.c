@@ -68,6 +68,8 @@ typedef struct workshop {
     uint64_t edge_hash;
     triangle_leaf *leaves;
     uint32_t leaf_count;
+    column_grid columns;
+    char *tree;
 } workshop;
 
 static void list_triangles(workshop *shop)
@@ -125,6 +127,12 @@ static void fill_leaves(void *data, size_t task)
     }
 }
 
+static void write_columns(void *data, size_t row)
+{
+    const workshop *shop = data;
+    still_columns_write_row(&shop->columns, shop->tree, (uint32_t)row);
+}
+
 static void write_tree(workshop *shop, mesh_geometry *mesh, char *tree)
 {
     shop->leaves = (triangle_leaf *)(tree + mesh->first_leaf);
@@ -134,6 +142,10 @@ static void write_tree(workshop *shop, mesh_geometry *mesh, char *tree)
     still_quality_write(shop->build, &output, &budget);
     run_tasks(shop->desc->executor, fill_leaves, shop,
               (shop->leaf_count + LEAVES_PER_TASK - 1) / LEAVES_PER_TASK);
+    shop->tree = tree;
+    if (shop->columns.first)
+        run_tasks(shop->desc->executor, write_columns, shop, (size_t)shop->columns.z.last + 1);
+    mesh->columns = shop->columns;
     mesh->geometry.tree = tree;
     mesh->geometry.root = still_quality_root(shop->build);
     mesh->geometry.bounds = shop->bounds;
@@ -145,6 +157,8 @@ static mesh_geometry *assemble(workshop *shop, still_error *error)
     const still_mesh_desc *desc = shop->desc;
     material_table table = table_of(desc);
     uint64_t node_count = still_quality_node_count(shop->build);
+    node_count += still_columns_plan(&shop->columns, shop->bounds, shop->leaf_count,
+                                     (tree_ref)(node_count * sizeof(tree_node)));
     uint64_t first_leaf = (node_count + node_count % 2) * sizeof(tree_node); /* on a cache line */
     uint64_t tree_size = first_leaf + (uint64_t)shop->leaf_count * sizeof(triangle_leaf);
     size_t header_size = round_up(sizeof(mesh_geometry), CACHE_LINE);

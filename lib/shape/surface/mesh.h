@@ -1,11 +1,14 @@
-/* A mesh is one block: this header, the nodes, the leaves, and what it was made from. */
+/* A mesh is one block: this header, the nodes, those of the columns, the leaves, and what it was
+ * made from. */
 #ifndef LIB_SHAPE_SURFACE_MESH_H
 #define LIB_SHAPE_SURFACE_MESH_H
 
+#include "index/columns.h"
 #include "lib/shape/surface/surface.h"
 
 typedef struct mesh_geometry {
     still_geometry geometry;
+    column_grid columns;
     const still_vec3 *vertices;
     const uint32_t *indices;
     uint32_t vertex_count, triangle_count;
@@ -17,6 +20,13 @@ typedef struct mesh_geometry {
 STILL_INLINE const mesh_geometry *as_mesh(const still_geometry *geometry)
 {
     return (const mesh_geometry *)geometry;
+}
+
+/* Where a ray exactly along y may start in a mesh or a heightfield. */
+STILL_INLINE tree_ref surface_root_at(const still_geometry *surface, float x, float z)
+{
+    bool has_columns = surface->kind == STILL_SHAPE_MESH && as_mesh(surface)->columns.first;
+    return has_columns ? column_at(&as_mesh(surface)->columns, x, z) : surface->root;
 }
 
 /* Exactly: true only if the three points lie on one line. */
