@@ -30,7 +30,7 @@ static pool_block *take_spare(block_pool *pool, uint64_t size)
         return NULL;
     pool_block *block = *best;
     *best = block->next;
-    *block = (pool_block){.size = block->size, .leftovers = block->contents};
+    block->is_fresh = false;
     return block;
 }
 

@@ -9,8 +9,6 @@ typedef struct pool_block {
     size_t size;
     struct pool_block *next; /* while it is in the pool */
     bool is_fresh;           /* it came straight from the allocator, so its pages may fault */
-    /* A name that its user may give to what it holds, and the one that its last user gave; or 0. */
-    uint64_t contents, leftovers;
 } pool_block;
 
 enum {

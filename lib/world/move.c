@@ -107,9 +107,6 @@ typedef struct rank {
     body_record *staged;
     location from, to;
     lanes lifetime; /* `born` and `departed` of the copies */
-    /* The stage's block last held these same bodies, so the second cache line of an old record has
-     * nothing new for it. */
-    bool has_state;
     bool fetches_ahead;
 } rank;
 
@@ -133,16 +130,13 @@ STILL_INLINE uint32_t move_rank(const rank *r, const uint32_t *slot_at, size_t s
         if (r->fetches_ahead) {
             uint32_t soon = slot_at[STREAM_LOOKAHEAD * stride];
             prefetch(&r->slots[soon < r->slot_count ? soon : 0]);
-            prefetch(&r->old[i + STREAM_LOOKAHEAD]);
-            if (!r->has_state)
-                prefetch_record(&r->old[i + STREAM_LOOKAHEAD]);
+            prefetch_record(&r->old[i + STREAM_LOOKAHEAD]);
             prefetch_record(&r->staged[i + STREAM_LOOKAHEAD]);
         }
         char *staged = (char *)&r->staged[i];
         lanes_store(staged, pose);
         lanes_store(staged + 32, lanes_load(old + 32));
-        if (!r->has_state)
-            lanes_store(staged + 64, lanes_load(old + 64));
+        lanes_store(staged + 64, lanes_load(old + 64));
         lanes_store(staged + 96, version);
         version = lanes_int_add(version, step);
         entry->at = r->to + i;
@@ -181,8 +175,6 @@ STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, si
     rank r = {.slots = world->slots,
               .slot_count = world->slot_count,
               .lifetime = lanes_join(quad_load(serials), quad_splat(0))};
-    uint64_t leftovers = store->stage->block.leftovers;
-    r.has_state = leftovers && leftovers == store->shelves[store->last_shelf].tier->block.contents;
     uint32_t at = first;
     for (; at + LANE_COUNT <= end; poses += LANE_COUNT, slot_at += LANE_COUNT * stride) {
         r.from = location_of(store->last_shelf, at);

@@ -195,7 +195,6 @@ still_status still_world_teleport(still_world *world, still_body body, still_pos
     if (status != STILL_OK || (!move_one(world, body.slot, &pose) && !is_staged(world, body.slot)))
         return status;
     stage_move(world, body.slot)->jumps++;
-    world->store->has_jumps = true;
     return world_announce(world, body.slot, EDIT_TELEPORTED);
 }
 

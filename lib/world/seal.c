@@ -127,10 +127,6 @@ static bool finish_stage(still_world *world)
             return false;
         store->last_level = find_level(stage);
     }
-    /* Tiers with one name differ only in their records' poses and versions. */
-    stage->block.contents = same_bodies && store->only_poses && !store->has_jumps
-                                ? store->shelves[store->last_shelf].tier->block.contents
-                                : store->serial;
     still_stage_box(store);
     still_tier_index(stage, &store->builder, same_bodies || store->builder_knows_stage,
                      store->last_level);

@@ -48,7 +48,6 @@ bool still_stage_resize(still_world *world, uint32_t capacity)
     } else {
         store->stage_shelf = still_shelf_claim(world, stage, SHELF_STAGE);
         store->repeats = store->only_poses = true;
-        store->has_jumps = false;
         stage->oldest = store->serial;
     }
     stage->newest = store->serial;

@@ -68,7 +68,6 @@ typedef struct body_store {
     uint32_t last_count; /* of its records */
     uint32_t last_level; /* its level, or STILL_NO_INDEX */
     bool repeats;        /* so far the stage has that tier's slots, in the same order */
-    bool has_jumps;      /* a body has been teleported */
     bool only_poses;     /* nothing else has been edited */
 
     /* NULL, or one for each slot, and then as many words to work in. A mirror's many unchanged

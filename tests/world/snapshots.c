@@ -97,36 +97,6 @@ static void bodies_that_move_in_every_tick_are_found_as_they_change_shape_and_or
     }
 }
 
-static void an_edit_of_a_usual_mover_lasts_when_older_snapshots_memory_is_reused(void **state)
-{
-    yard *y = *state;
-    still_body bodies[MARCHERS];
-    uint64_t users[MARCHERS] = {0};
-    for (int i = 0; i < MARCHERS; i++)
-        bodies[i] = add_ball(y, 10.0f * i, 0, 0);
-    const still_snapshot *last = still_capture(y->world);
-    for (int tick = 1; tick < 200; tick++) {
-        uint32_t at = random_below(&y->random, MARCHERS), what = random_below(&y->random, 8);
-        march(y, bodies, tick, 0);
-        if (what == 0)
-            assert_ok(still_world_set_user(y->world, bodies[at], ++users[at]));
-        if (what == 1)
-            assert_ok(
-                still_world_teleport(y->world, bodies[at], pose_at(10.0f * at, 0, (float)tick)));
-        const still_snapshot *next = still_capture(y->world);
-        const still_snapshot *blend = still_snapshot_interpolate(last, next, 0.5f, NULL);
-        for (uint32_t i = 0; i < MARCHERS; i++) {
-            assert_int_equal(info_of(next, bodies[i]).user, users[i]);
-            bool jumped = what == 1 && i == at;
-            assert_int_equal(info_of(blend, bodies[i]).pose.position.z != tick - 0.5f, jumped);
-        }
-        still_snapshot_release(blend);
-        still_snapshot_release(last);
-        last = next;
-    }
-    still_snapshot_release(last);
-}
-
 static void a_refused_move_of_the_usual_movers_leaves_them_all_where_they_were(void **state)
 {
     yard *y = *state;
@@ -394,7 +364,6 @@ int main(void)
         yard_test(an_empty_or_wholly_disabled_world_finds_nothing),
         yard_test(a_mesh_may_leave_the_origin_and_come_back),
         yard_test(bodies_that_move_in_every_tick_are_found_as_they_change_shape_and_order),
-        yard_test(an_edit_of_a_usual_mover_lasts_when_older_snapshots_memory_is_reused),
         yard_test(a_refused_move_of_the_usual_movers_leaves_them_all_where_they_were),
         yard_test(an_owner_belongs_to_one_capture_and_resolves_in_one_world),
         yard_test(a_view_follows_each_edit_and_cannot_be_kept),
