@@ -1,4 +1,4 @@
-/* Rays at edges: those that lie on another triangle, and those as sharp as a knife's. */
+/* Rays at edges: those on another triangle, those as sharp as a knife's, and those of no face. */
 #include "tests/step/yard.h"
 
 static void an_edge_on_another_triangles_face_is_a_crossing_of_its_own(void **state)
@@ -66,11 +66,44 @@ static void the_index_keeps_every_hit_at_a_knifes_edge(void **state)
     assert_true(found > 1000 && missed > 500);
 }
 
+static void a_mesh_of_no_area_hides_nothing_behind_it_from_a_batch(void **state)
+{
+    enum {
+        RAYS = 16
+    };
+    still_world *world = *state;
+    static const still_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}};
+    const still_geometry *mesh = still_mesh_create(
+        &(still_mesh_desc){corners, 3, (const uint32_t[]){0, 1, 2}, .triangle_count = 1}, NULL);
+    yard_body(world, STILL_STATIC, still_instance(mesh), V(0, 2, 0));
+    yard_body(world, STILL_STATIC, still_sphere(1), ZERO);
+    yard_body(world, STILL_STATIC, still_instance(mesh), V(0, 3, 0));
+    still_geometry_release(mesh);
+
+    still_ray rays[RAYS];
+    still_line lines[RAYS];
+    for (int i = 0; i < RAYS; i++) {
+        rays[i] = (still_ray){{0, 5, 0}, {0, -1, 0}, .reach = 9};
+        lines[i] = (still_line){{0, 5, 0}, .to = {0, -5, 0}};
+    }
+    for (int isa = 0; use_isa(isa); isa++) {
+        still_hit hits[RAYS];
+        bool visible[RAYS];
+        assert_ok(still_raycast_batch(still_world_view(world), rays, RAYS, NULL, hits));
+        assert_ok(still_sight_batch(still_world_view(world), lines, RAYS, NULL, visible));
+        for (int i = 0; i < RAYS; i++) {
+            assert_near(hits[i].distance, 4, 1e-6);
+            assert_false(visible[i]);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         space_test(an_edge_on_another_triangles_face_is_a_crossing_of_its_own),
         space_test(the_index_keeps_every_hit_at_a_knifes_edge),
+        space_test(a_mesh_of_no_area_hides_nothing_behind_it_from_a_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,9 @@ static STILL_NOINLINE void pass_instances(flight *f)
         flyer *ray = rays[i];
         const body_record *record = flyer_target(ray, LEAF_SURFACE);
 
-        if (probe_sees(&f->search, &ray->probe, record)) {
+        /* An empty tree's root would pass for a second end, and so end the ray's outer walk too. */
+        if (record->placed.geometry->root != TREE_END &&
+            probe_sees(&f->search, &ray->probe, record)) {
             exact_ray world = probe_exact_ray(&ray->probe);
             ray->local = exact_ray_into(&world, &record->placed);
             lone_ray narrowed = narrow_ray(&ray->local, ray->probe.length);

@@ -33,9 +33,9 @@ STILL_INLINE bool is_upright(const placed_shape *placed)
 STILL_INLINE bool is_only_moved(const placed_shape *placed)
 {
     uint32_t one = float_bits(1);
-    return is_upright(placed) &
-           (((float_bits(placed->size.x) ^ one) | (float_bits(placed->size.y) ^ one) |
-             (float_bits(placed->size.z) ^ one)) == 0);
+    bool upright = is_upright(placed);
+    return upright & (((float_bits(placed->size.x) ^ one) | (float_bits(placed->size.y) ^ one) |
+                       (float_bits(placed->size.z) ^ one)) == 0);
 }
 
 STILL_INLINE dvec3 normal_out_of(dvec3 normal, const placed_shape *placed)
