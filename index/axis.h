@@ -50,6 +50,11 @@ STILL_INLINE bool bearings_admitted(uint32_t bearings)
     return (bearings & (bearings - 1)) == 0;
 }
 
+STILL_INLINE bool bearings_are_vertical(uint32_t bearings)
+{
+    return (bearings & ~(2u | 2u << DOWNWARD_BEARINGS)) == 0;
+}
+
 STILL_INLINE axis_heading heading_of(uint32_t admitted_bearings)
 {
     size_t along = lowest_bit(admitted_bearings) % DOWNWARD_BEARINGS;

@@ -67,10 +67,34 @@ static STILL_NOINLINE void launch_one(flight *f, stretch *b, flyer *ray)
     note_status(b, probe_from_batch(&ray->probe, &b->batch, b->next++, &lone));
     ray->screen = ray->probe.ray;
     flyer_aim(f, ray, lone);
-    begin_stop(ray, f->stops, true);
+    go_to_stop(ray, f->stops);
 }
 
-/* The same for the next eight. Returns false, and does nothing, unless they are all usual. */
+STILL_INLINE void begin_eight_in_level(const flight *f, flyer *const *rays, const ray_octet *octet)
+{
+    const whereabouts stop = f->stops[0];
+    const column_grid *columns =
+        bearings_are_vertical(f->bearings) ? surface_columns(stop.surface->placed.geometry) : NULL;
+    if (!columns) {
+        for (size_t i = 0; i < LANE_COUNT; i++)
+            begin_level(rays[i], stop.surface, stop.target);
+        return;
+    }
+    float x[LANE_COUNT];
+    float z[LANE_COUNT];
+    tree_ref roots[LANE_COUNT];
+    lanes_store(x, octet->origin.x);
+    lanes_store(z, octet->origin.z);
+    const column_grid grid = *columns;
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        roots[i] = column_at(&grid, x[i], z[i]);
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        tree_prefetch(stop.tree + roots[i]);
+        begin_level(rays[i], stop.surface, stop.tree + roots[i]);
+    }
+}
+
+/* As launch_one for the next eight. Returns false, and does nothing, unless they are all usual. */
 STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_goal goal)
 {
     const batch all = b->batch;
@@ -78,24 +102,26 @@ STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_
     eight_queries queries;
     if (!read_eight(&queries, goal, &all, first))
         return false;
+    b->next += LANE_COUNT;
+
     void *const items[] = {rays[0], rays[1], rays[2], rays[3], rays[4], rays[5], rays[6], rays[7]};
     const whereabouts stop = f->stops[0];
-    probes_place(items, offsetof(flyer, probe), goal, &queries);
-    if (stop.surface)
-        screens_aim(items, offsetof(flyer, screen), &queries.rays);
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        flyer *ray = items[i];
+        probe_takes_query(&ray->probe, goal, &all, first + i);
+        begin_stop(ray, &stop);
+    }
     lanes pad = lanes_tree_pad(lanes3_max_abs(queries.rays.origin));
-    slab_rays_aim(items, offsetof(flyer, slab), &queries.rays, pad);
     if (bearings_admitted(f->bearings)) {
         axis_rays_aim(items, offsetof(flyer, axis), &queries.rays, pad);
         f->bearings |= octet_bearings(&queries.rays);
     }
-    bool along_axis = bearings_admitted(f->bearings);
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        flyer *ray = items[i];
-        probe_takes_query(&ray->probe, goal, &all, first + i);
-        begin_stop(ray, &stop, along_axis);
-    }
-    b->next += LANE_COUNT;
+    if (stop.surface)
+        begin_eight_in_level(f, rays, &queries.rays);
+    probes_place(items, offsetof(flyer, probe), goal, &queries);
+    if (stop.surface)
+        screens_aim(items, offsetof(flyer, screen), &queries.rays);
+    slab_rays_aim(items, offsetof(flyer, slab), &queries.rays, pad);
     return true;
 }
 

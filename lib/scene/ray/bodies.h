@@ -22,7 +22,8 @@ STILL_ISA_DECLARE(trace_scene_function, still_trace_scene);
 STILL_INLINE tree_ref level_root(const still_geometry *level, const probe *p)
 {
     bool is_vertical = (float_bits(p->direction[0]) | float_bits(p->direction[2])) << 1 == 0;
-    return is_vertical ? surface_root_at(level, p->ray.origin[0], p->ray.origin[2]) : level->root;
+    const column_grid *columns = is_vertical ? surface_columns(level) : NULL;
+    return columns ? column_at(columns, p->ray.origin[0], p->ray.origin[2]) : level->root;
 }
 
 /* The mesh or heightfield at the end of `path`, for a ray that is aimed in its frame. */

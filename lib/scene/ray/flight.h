@@ -33,9 +33,9 @@ typedef struct flyer {
     alignas(CACHE_LINE) slab_ray slab; /* in the frame of its tree, as `screen` is */
     whereabouts at;
     uint32_t depth;         /* where its target was on the stack */
+    uint32_t in_instance;   /* 1 or 0; as wide as `depth`, so that one store sets both */
     uint32_t next_triangle; /* of its target, to be crossed... */
     uint32_t clear;         /* ...and the others that it has yet to cross */
-    bool in_instance;
     alignas(CACHE_LINE) screen_ray screen;
     probe probe;
     axis_ray axis;              /* only while the flight's bearings are admitted */

@@ -24,6 +24,13 @@ STILL_INLINE lanes is_a_stretch(lanes start, lanes reach)
                      lanes_equal(reach, reach));
 }
 
+/* Summed in the order of lone_length_squared. */
+STILL_INLINE lanes length_squared(lanes3 a)
+{
+    a = lanes3_mul(a, a);
+    return lanes_add(lanes_add(a.x, a.z), a.y);
+}
+
 /* Never -0 or infinite. */
 STILL_INLINE lanes plain_distance(lanes distance)
 {
@@ -83,7 +90,7 @@ STILL_INLINE still_status probe_along_ray(probe *p, probe_goal goal, const still
     lanes direction = lone_vector(&ray->direction);
     lanes start = lanes_splat(ray->min_distance);
     lanes reach = lanes_splat(ray->reach);
-    lanes squared = lone_length_squared(direction);
+    lanes squared = length_squared(lanes3_splat(ray->direction));
     lanes usual = lanes_and(lanes_and(within_limit(origin), is_a_stretch(start, reach)),
                             is_moderate(squared));
     if (STILL_UNLIKELY(lanes_bits(usual) != UINT8_MAX)) {
@@ -183,9 +190,7 @@ STILL_INLINE bool read_eight(eight_queries *to, probe_goal goal, const batch *b,
     lanes3 second = {front[3], back[0], back[1]}; /* a ray's direction, or a line's end */
     lanes3 direction = goal == FIND_ANY ? lanes3_sub(second, origin) : second;
 
-    /* Summed in the order of lone_length_squared. */
-    lanes3 squares = lanes3_mul(direction, direction);
-    lanes squared = lanes_add(lanes_add(squares.x, squares.z), squares.y);
+    lanes squared = length_squared(direction);
     lanes usual = lanes_and(all_within_limit(origin), is_moderate(squared));
     to->rays = (ray_octet){origin, direction, lanes_sqrt(squared)};
     if (goal == FIND_ANY) {

@@ -84,11 +84,34 @@ STILL_INLINE void keep(void *values, lanes mask, lanes better)
     lanes_store(values, lanes_select(mask, better, lanes_load(values)));
 }
 
+/* An outline says little of a sliver, or of a triangle that is seen from its own plane. */
+STILL_INLINE uint32_t screen_bundle(const packet *k, const beam *b, const triangle_leaf *leaf,
+                                    uint32_t triangle, size_t bundle)
+{
+    lanes3 corners[3];
+    for (int i = 0; i < 3; i++)
+        corners[i] = lanes3_splat(leaf_corner(leaf, triangle, i));
+    size_t first = bundle * LANE_COUNT;
+    lanes3 direction = {lanes_load_doubles(b->directions[0] + first),
+                        lanes_load_doubles(b->directions[1] + first),
+                        lanes_load_doubles(b->directions[2] + first)};
+    lanes length = lanes_sqrt(lanes3_dot(direction, direction));
+    lanes speed = lanes_div(length, lanes_load(k->lengths[bundle]));
+    lanes3 origin = lanes3_splat(dvec3_narrow(b->origin));
+    screened found =
+        screen_pairs(corners, origin, lanes3_dot(origin, origin),
+                     (lanes3){lanes_div(direction.x, length), lanes_div(direction.y, length),
+                              lanes_div(direction.z, length)},
+                     lanes_mul(lanes_load(k->reaches[bundle]), speed));
+    return found.clear | found.unsure;
+}
+
 /* The rays that pass too near an edge, or the triangle's plane, take the single ray's test. */
 static STILL_NOINLINE void cross_one_by_one(packet *k, const beam *b, const shape_path *path,
                                             const triangle_leaf *leaf, uint32_t triangle,
                                             size_t bundle, uint32_t rays)
 {
+    rays &= screen_bundle(k, b, leaf, triangle, bundle);
     for (; rays; rays &= rays - 1) {
         size_t i = bundle * LANE_COUNT + lowest_bit(rays);
         exact_ray ray = {b->origin,

@@ -40,8 +40,16 @@ static STILL_NOINLINE void pass_instances(flight *f)
     pop_all(f, rays, count);
 }
 
-/* Puts a ray at the root of a stop. The caller adds it to the list of nodes. */
-STILL_INLINE void begin_stop(flyer *ray, const whereabouts *stop, bool along_axis)
+/* Puts a ray at the start of a stop. The caller adds it to the list of nodes. */
+STILL_INLINE void begin_stop(flyer *ray, const whereabouts *stop)
+{
+    ray->at = *stop;
+    ray->depth = 1;
+    ray->in_instance = false;
+}
+
+/* Then, in a level: chooses its first node, which is an empty one if it ignores the level. */
+STILL_INLINE void begin_level(flyer *ray, const body_record *level, const char *first_node)
 {
 #define EIGHT(value)                                           \
     {                                                          \
@@ -54,16 +62,15 @@ STILL_INLINE void begin_stop(flyer *ray, const whereabouts *stop, bool along_axi
     static const tree_node empty = {{NOWHERE, NOWHERE, NOWHERE}, EIGHT(TREE_END)};
 #undef NOWHERE
 #undef EIGHT
-    const body_record *level = stop->surface;
-    ray->at = *stop;
-    ray->depth = 1;
-    ray->in_instance = false;
-    if (level && probe_ignores(&ray->probe, level)) {
-        ray->at.target = (const char *)&empty;
-    } else if (level && along_axis) {
-        ray->at.target = stop->tree + level_root(level->placed.geometry, &ray->probe);
-        tree_prefetch(ray->at.target);
-    }
+    ray->at.target = probe_ignores(&ray->probe, level) ? (const char *)&empty : first_node;
+}
+
+STILL_INLINE void go_to_stop(flyer *ray, const whereabouts *stop)
+{
+    begin_stop(ray, stop);
+    if (stop->surface)
+        begin_level(ray, stop->surface,
+                    stop->tree + level_root(stop->surface->placed.geometry, &ray->probe));
 }
 
 /* Rays at the end of a tree leave their instance, go on to the next stop, or have finished. */
@@ -97,7 +104,7 @@ static STILL_NOINLINE void pass_ends(flight *f)
     f->lengths += (uint64_t)(nodes - going_on) << 8 * TREE_NODE;
 
     for (; going_on < nodes; going_on++)
-        begin_stop(*going_on, (*going_on)->at.stop + 1, bearings_admitted(f->bearings));
+        go_to_stop(*going_on, (*going_on)->at.stop + 1);
     for (size_t i = 0; i < leaving_count; i++) {
         flyer *ray = leaving[i];
         flyer_aim(f, ray, probe_lone_ray(&ray->probe));

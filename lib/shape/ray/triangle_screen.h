@@ -33,19 +33,13 @@ typedef struct screened {
 /* Keeps the tolerance, which goes with its square, from underflowing. */
 #define LEAST_SIZE_SQUARED 0x1p-40f
 
-STILL_INLINE lanes3 leaf_corners(const triangle_leaf *leaf, int corner)
+/* Eight pairs of a ray and a triangle. `last` is the reach, in the frame's units. */
+STILL_INLINE screened screen_pairs(const lanes3 corners[3], lanes3 origin, lanes doubt, lanes3 unit,
+                                   lanes last)
 {
-    return (lanes3){lanes_load(leaf->corners[0][corner]), lanes_load(leaf->corners[1][corner]),
-                    lanes_load(leaf->corners[2][corner])};
-}
-
-STILL_INLINE screened screen_leaf(const screen_ray *ray, float reach, const triangle_leaf *leaf)
-{
-    lanes3 first = leaf_corners(leaf, 0);
-    lanes3 back = lanes3_sub(first, leaf_corners(leaf, 1));
-    lanes3 side = lanes3_sub(leaf_corners(leaf, 2), first);
-    lanes3 to = lanes3_sub(first, lanes3_splat_array(ray->origin));
-    lanes3 unit = lanes3_splat_array(ray->unit);
+    lanes3 back = lanes3_sub(corners[0], corners[1]);
+    lanes3 side = lanes3_sub(corners[2], corners[0]);
+    lanes3 to = lanes3_sub(corners[0], origin);
 
     lanes3 swept = lanes3_loose_cross(to, unit);
     lanes u = lanes3_loose_dot(side, swept);
@@ -55,7 +49,7 @@ STILL_INLINE screened screen_leaf(const screen_ray *ray, float reach, const tria
     lanes3 normal = lanes3_loose_cross(side, back);
     lanes area = lanes3_loose_dot(normal, unit);
     lanes depth = lanes3_loose_dot(normal, to);
-    lanes distance = lanes_add(lanes3_loose_dot_add(to, to, lanes_splat(ray->doubt)), size);
+    lanes distance = lanes_add(lanes3_loose_dot_add(to, to, doubt), size);
 
     /* The crossing has the weights u / area and v / area, and lies at depth / area. */
     lanes turn = lanes_sign(area);
@@ -65,7 +59,7 @@ STILL_INLINE screened screen_leaf(const screen_ray *ray, float reach, const tria
     depth = lanes_xor(depth, turn);
     lanes inside = lanes_min(lanes_min(u, v), lanes_sub(lanes_sub(area, u), v));
     /* An infinite reach times no area is NaN, and the order of the operands drops it. */
-    lanes last = lanes_mul(lanes_splat(reach), lanes_splat(ray->speed));
+
     lanes within = lanes_min(lanes_loose_mul_sub(area, last, depth), depth);
     lanes margin = lanes_min(lanes_mul(within, lanes_loose_inverse_sqrt(size)), inside);
 
@@ -74,6 +68,19 @@ STILL_INLINE screened screen_leaf(const screen_ray *ray, float reach, const tria
     lanes unsure = lanes_less_equal(lanes_mul(margin, margin), tolerance);
     return (screened){lanes_bits(lanes_less(lanes_zero(), margin)), lanes_bits(unsure), depth, area,
                       lanes_mul(tolerance, size)};
+}
+
+STILL_INLINE lanes3 leaf_corners(const triangle_leaf *leaf, int corner)
+{
+    return (lanes3){lanes_load(leaf->corners[0][corner]), lanes_load(leaf->corners[1][corner]),
+                    lanes_load(leaf->corners[2][corner])};
+}
+
+STILL_INLINE screened screen_leaf(const screen_ray *ray, float reach, const triangle_leaf *leaf)
+{
+    const lanes3 corners[3] = {leaf_corners(leaf, 0), leaf_corners(leaf, 1), leaf_corners(leaf, 2)};
+    return screen_pairs(corners, lanes3_splat_array(ray->origin), lanes_splat(ray->doubt),
+                        lanes3_splat_array(ray->unit), lanes_splat(reach * ray->speed));
 }
 
 /* How near each clear crossing may be. */

@@ -22,11 +22,11 @@ STILL_INLINE const mesh_geometry *as_mesh(const still_geometry *geometry)
     return (const mesh_geometry *)geometry;
 }
 
-/* Where a ray exactly along y may start in a mesh or a heightfield. */
-STILL_INLINE tree_ref surface_root_at(const still_geometry *surface, float x, float z)
+/* NULL for a heightfield, or a mesh that has none. */
+STILL_INLINE const column_grid *surface_columns(const still_geometry *surface)
 {
     bool has_columns = surface->kind == STILL_SHAPE_MESH && as_mesh(surface)->columns.first;
-    return has_columns ? column_at(&as_mesh(surface)->columns, x, z) : surface->root;
+    return has_columns ? &as_mesh(surface)->columns : NULL;
 }
 
 /* Exactly: true only if the three points lie on one line. */
