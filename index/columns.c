@@ -1,10 +1,10 @@
 #include "index/columns.h"
 
 enum {
-    /* More columns save more levels, but their nodes are then seldom in the cache. */
+    /* More columns would save more levels, but their nodes would seldom be in the cache. */
     LEAVES_PER_COLUMN = 16,
+    MOST_COLUMNS = 2048,
     LEAST_COLUMNS = 16,
-    MOST_COLUMNS = 1 << 18,
 };
 
 static column_axis divide(float low, float size, uint32_t count)
@@ -116,9 +116,10 @@ static void write_column(column *c, tree_node *to)
     }
 }
 
-void still_columns_write_row(const column_grid *grid, char *block, uint32_t row)
+void still_columns_write(const column_grid *grid, char *block)
 {
-    tree_node *nodes = (tree_node *)(block + grid->first) + (size_t)row * grid->row_length;
-    for (uint32_t x = 0; x < grid->row_length; x++)
-        write_column(&(column){.grid = grid, .block = block, .x = x, .z = row}, &nodes[x]);
+    tree_node *node = (tree_node *)(block + grid->first);
+    for (uint32_t z = 0; z <= (uint32_t)grid->z.last; z++)
+        for (uint32_t x = 0; x < grid->row_length; x++)
+            write_column(&(column){.grid = grid, .block = block, .x = x, .z = z}, node++);
 }

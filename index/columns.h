@@ -39,7 +39,7 @@ STILL_INLINE tree_ref column_at(const column_grid *grid, float x, float z)
 uint32_t still_columns_plan(column_grid *grid, still_bounds bounds, uint32_t leaf_count,
                             tree_ref first);
 
-/* Writes the nodes of one row of columns. The tree's root is at the start of `block`. */
-void still_columns_write_row(const column_grid *grid, char *block, uint32_t row);
+/* Writes the grid's nodes, if any. The tree's root is at the start of `block`. */
+void still_columns_write(const column_grid *grid, char *block);
 
 #endif

@@ -17,7 +17,7 @@ STILL_INLINE lanes flyer_test(const flyer *ray, probe_goal goal, const axis_head
 
 enum {
     /* A pop that follows its push at once stalls on the store. */
-    POP_LAG = 4
+    POP_LAG = 6
 };
 
 /* Meeting a candidate twice changes nothing, so what the ray has found so far can stay. */
@@ -55,52 +55,45 @@ STILL_INLINE void push_two_in_order(flyer *const rays[2], const axis_heading *he
     }
 }
 
-/* The pops are spread among the tests, so that their prefetches do not queue up. */
-STILL_INLINE void step_in_order(flight *f, flyer **rays, flyer **end, const axis_heading *heading)
+STILL_INLINE void push_in_any_order(flyer *ray, probe_goal goal, const axis_heading *heading)
 {
+    lanes entry;
+    uint32_t touched = lanes_bits(flyer_test(ray, goal, heading, &entry));
+    uint32_t depth = ray->depth;
+    ray->depth = depth + push_unordered(ray->refs + depth, flyer_target(ray, TREE_NODE), touched);
+}
+
+/* The pops are spread among the tests, so that their prefetches do not queue up. */
+STILL_INLINE void step_each(flight *f, probe_goal goal, bool ordered, const axis_heading *heading)
+{
+    flyer **rays = list_of(f, TREE_NODE);
+    flyer **end = rays + list_take(f, TREE_NODE);
+    f->nodes_visited += (size_t)(end - rays);
     uint64_t lengths = f->lengths;
     flyer **popped = rays;
+    const int stride = ordered ? 2 : 1;
     *end = end[-1];
-    for (flyer **lagging = rays + POP_LAG; rays < end; rays += 2) {
-        push_two_in_order((flyer *const[2]){rays[0], rays[1]}, heading);
-        if (rays >= lagging) {
+    for (flyer **lagging = rays + POP_LAG; rays < end; rays += stride) {
+        if (ordered)
+            push_two_in_order((flyer *const[2]){rays[0], rays[1]}, heading);
+        else
+            push_in_any_order(*rays, goal, heading);
+        for (int i = 0; rays >= lagging && i < stride; i++)
             lengths = leave_node(f, lengths, *popped++);
-            lengths = leave_node(f, lengths, *popped++);
-        }
     }
     while (popped < end)
         lengths = leave_node(f, lengths, *popped++);
     f->lengths = lengths;
 }
 
-STILL_INLINE void step_in_any_order(flight *f, flyer **rays, flyer **end, probe_goal goal,
-                                    const axis_heading *heading)
-{
-    for (flyer **each = rays; each < end; each++) {
-        flyer *ray = *each;
-        lanes entry;
-        uint32_t touched = lanes_bits(flyer_test(ray, goal, heading, &entry));
-        uint32_t depth = ray->depth;
-        ray->depth =
-            depth + push_unordered(ray->refs + depth, flyer_target(ray, TREE_NODE), touched);
-    }
-    uint64_t lengths = f->lengths;
-    for (; rays < end; rays++)
-        lengths = leave_node(f, lengths, *rays);
-    f->lengths = lengths;
-}
-
 STILL_INLINE void step_all(flight *f, probe_goal goal, const axis_heading *heading)
 {
-    flyer **rays = list_of(f, TREE_NODE);
-    size_t count = list_take(f, TREE_NODE);
-    f->nodes_visited += count;
     if (goal == FIND_ANY)
-        step_in_any_order(f, rays, rays + count, FIND_ANY, heading);
+        step_each(f, FIND_ANY, false, heading);
     else if (heading && !f->ordered)
-        step_in_any_order(f, rays, rays + count, FIND_NEAREST, heading);
+        step_each(f, FIND_NEAREST, false, heading);
     else
-        step_in_order(f, rays, rays + count, heading);
+        step_each(f, FIND_NEAREST, true, heading);
 }
 
 static STILL_NOINLINE void pass_nodes(flight *f, probe_goal goal)

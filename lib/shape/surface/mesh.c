@@ -69,7 +69,6 @@ typedef struct workshop {
     triangle_leaf *leaves;
     uint32_t leaf_count;
     column_grid columns;
-    char *tree;
 } workshop;
 
 static void list_triangles(workshop *shop)
@@ -127,12 +126,6 @@ static void fill_leaves(void *data, size_t task)
     }
 }
 
-static void write_columns(void *data, size_t row)
-{
-    const workshop *shop = data;
-    still_columns_write_row(&shop->columns, shop->tree, (uint32_t)row);
-}
-
 static void write_tree(workshop *shop, mesh_geometry *mesh, char *tree)
 {
     shop->leaves = (triangle_leaf *)(tree + mesh->first_leaf);
@@ -142,9 +135,7 @@ static void write_tree(workshop *shop, mesh_geometry *mesh, char *tree)
     still_quality_write(shop->build, &output, &budget);
     run_tasks(shop->desc->executor, fill_leaves, shop,
               (shop->leaf_count + LEAVES_PER_TASK - 1) / LEAVES_PER_TASK);
-    shop->tree = tree;
-    if (shop->columns.first)
-        run_tasks(shop->desc->executor, write_columns, shop, (size_t)shop->columns.z.last + 1);
+    still_columns_write(&shop->columns, tree);
     mesh->columns = shop->columns;
     mesh->geometry.tree = tree;
     mesh->geometry.root = still_quality_root(shop->build);
