@@ -50,9 +50,10 @@ STILL_INLINE bool bearings_admitted(uint32_t bearings)
     return (bearings & (bearings - 1)) == 0;
 }
 
+/* Whether they are admitted, and along y. */
 STILL_INLINE bool bearings_are_vertical(uint32_t bearings)
 {
-    return (bearings & ~(2u | 2u << DOWNWARD_BEARINGS)) == 0;
+    return bearings == 2 || bearings == 2 << DOWNWARD_BEARINGS;
 }
 
 STILL_INLINE axis_heading heading_of(uint32_t admitted_bearings)

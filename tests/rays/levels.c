@@ -108,6 +108,23 @@ static void vertical_rays_skip_the_top_of_the_tree(void **state)
         assert_in_range(nodes[path][0], RAYS, nodes[path][1] - RAYS / 2);
 }
 
+static void leaning_rays_that_follow_vertical_ones_keep_the_whole_tree(void **state)
+{
+    stage *s = *state;
+    stage_add(s, still_instance(make_tower(1)), 0, 0, 0);
+    const still_snapshot *snapshot = stage_capture(s);
+    for (int both_ways = 0; both_ways < 2; both_ways++) {
+        still_ray rays[RAYS];
+        still_hit hits[RAYS];
+        for (size_t i = 0; i < RAYS; i++)
+            rays[i] = ray_from(1.3f + (float)i / RAYS, 2, 1.2f, i < RAYS / 2 ? 0 : 10,
+                               both_ways && i % 2 ? 1 : -1, 0);
+        cast_everywhere(snapshot, rays, RAYS, NULL, hits);
+        for (size_t i = 0; i < RAYS; i++)
+            assert_near(hits[i].point.y, rays[i].direction.y < 0 ? 0 : 3, 1e-5);
+    }
+}
+
 static float tiny_either_way(rng *r)
 {
     float size = ldexpf(1, -(int)random_below(r, 14) - 14);
@@ -259,6 +276,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         stage_test(vertical_rays_find_the_next_storey_from_any_column),
         stage_test(vertical_rays_skip_the_top_of_the_tree),
+        stage_test(leaning_rays_that_follow_vertical_ones_keep_the_whole_tree),
         stage_test(the_screen_never_overrules_the_test_in_doubles),
         stage_test(the_next_layer_of_a_leaf_answers_when_the_nearest_may_not),
         stage_test(an_upright_box_gives_the_same_bits_alone_and_among_other_solids),

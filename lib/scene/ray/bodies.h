@@ -2,11 +2,9 @@
 #ifndef LIB_SCENE_RAY_BODIES_H
 #define LIB_SCENE_RAY_BODIES_H
 
-#include "lib/scene/ray/crossing.h"
-#include "lib/scene/ray/cursor.h"
 #include "lib/scene/ray/frame.h"
+#include "lib/scene/ray/surfaces.h"
 #include "lib/shape/ray/hull.h"
-#include "lib/shape/surface/mesh.h"
 
 /* Any shape, at the end of any path. `outer` is the ray in the frame that the shape is placed in.
  */
@@ -17,39 +15,6 @@ STILL_ISA_DECLARE(trace_shape_function, still_trace_shape);
 /* The whole scene, for a probe that has its goal and answer. Counts its work, but no query. */
 typedef void trace_scene_function(const search *s, probe *p);
 STILL_ISA_DECLARE(trace_scene_function, still_trace_scene);
-
-/* Where a probe starts in a surface whose frame is the world. */
-STILL_INLINE tree_ref level_root(const still_geometry *level, const probe *p)
-{
-    bool is_vertical = (float_bits(p->direction[0]) | float_bits(p->direction[2])) << 1 == 0;
-    const column_grid *columns = is_vertical ? surface_columns(level) : NULL;
-    return columns ? column_at(columns, p->ray.origin[0], p->ray.origin[2]) : level->root;
-}
-
-/* The mesh or heightfield at the end of `path`, for a ray that is aimed in its frame. */
-STILL_INLINE void walk_surface(const search *s, probe *p, probe_goal goal, const shape_path *path,
-                               const slab_ray *boxes, const screen_ray *screen,
-                               const exact_ray *local)
-{
-    const still_geometry *surface = path->placed->geometry;
-    const char *tree = surface->tree;
-    uint64_t nodes = 0;
-    uint64_t triangles = 0;
-    cursor c;
-    size_t depth = cursor_begin(&c);
-    for (tree_ref ref = local ? surface->root : level_root(surface, p);;
-         ref = cursor_pop(&c, &depth, p, goal != FIND_ANY)) {
-        ref = cursor_descend(&c, &depth, tree, ref, boxes, p, goal != FIND_ANY, &nodes);
-        if (ref == TREE_END)
-            break;
-        triangle_leaf scratch;
-        try_leaf(s, p, goal, path, screen, local, surface_leaf(surface, ref, &scratch));
-        triangles += TREE_WIDTH;
-        if (goal != FIND_NEAREST && probe_is_over(p))
-            break;
-    }
-    search_count_work(s, nodes, triangles);
-}
 
 /* Solids are tested from the ray's start. */
 STILL_INLINE eight_rays from_their_starts(lanes3 origin, lanes3 unit, lanes start)
@@ -63,32 +28,45 @@ STILL_INLINE eight_rays probe_in_every_lane(const probe *p)
                              lanes_splat(p->start));
 }
 
+/* As claim_solid, for a whole body that the probe may not see. */
+STILL_INLINE bool claim_body(const search *s, probe *p, probe_goal goal, const body_record *record,
+                             float t)
+{
+    shape_path path = path_to_body(record);
+    return probe_sees(s, p, record) && claim_solid(s, p, goal, &path, t);
+}
+
+STILL_INLINE void report_body(const search *s, probe *p, probe_goal goal, const body_record *record,
+                              float t, quad normal)
+{
+    shape_path path = path_to_body(record);
+    report_solid(s, p, goal, &path, t, normal);
+}
+
+STILL_INLINE eight_rays probe_moved_to(const probe *p, const body_record *record)
+{
+    return eight_rays_moved(probe_in_every_lane(p), lanes3_splat(record->placed.position));
+}
+
 /* A sphere is not turned, which would only add rounding. */
 STILL_INLINE void try_sphere(const search *s, probe *p, probe_goal goal, const body_record *record)
 {
-    eight_rays ray =
-        eight_rays_moved(probe_in_every_lane(p), lanes3_splat(record->placed.position));
-    eight_entries entry = enter_spheres(ray, lanes_splat(record->placed.size.x));
-    shape_path path = path_to_body(record);
+    eight_entries entry =
+        enter_spheres(probe_moved_to(p, record), lanes_splat(record->placed.size.x));
     float t = lanes_first(entry.t);
-    if (lanes_first_int(entry.found) && probe_sees(s, p, record) &&
-        claim_solid(s, p, goal, &path, t))
-        report_solid(s, p, goal, &path, t, solid_normal(p, entry.normal, t));
+    if (lanes_first_int(entry.found) && claim_body(s, p, goal, record, t))
+        report_body(s, p, goal, record, t, solid_normal(p, entry.normal, t));
 }
 
 STILL_INLINE void try_upright_box(const search *s, probe *p, probe_goal goal,
                                   const body_record *record)
 {
-    eight_rays ray =
-        eight_rays_moved(probe_in_every_lane(p), lanes3_splat(record->placed.position));
+    eight_rays ray = probe_moved_to(p, record);
     eight_entries entry = enter_boxes(ray, lanes3_splat(record->placed.size));
-    shape_path path = path_to_body(record);
+    lanes3 normal = unit_solid_normals(entry.normal, entry.t, ray.direction);
     float t = lanes_first(entry.t);
-    if (lanes_first_int(entry.found) && probe_sees(s, p, record) &&
-        claim_solid(s, p, goal, &path, t))
-        report_solid(
-            s, p, goal, &path, t,
-            quad_from_vec3(lanes3_first(unit_solid_normals(entry.normal, entry.t, ray.direction))));
+    if (lanes_first_int(entry.found) && claim_body(s, p, goal, record, t))
+        report_body(s, p, goal, record, t, quad_from_vec3(lanes3_first(normal)));
 }
 
 STILL_INLINE void try_turned_primitive(const search *s, probe *p, probe_goal goal,
@@ -97,23 +75,20 @@ STILL_INLINE void try_turned_primitive(const search *s, probe *p, probe_goal goa
     eight_poses pose = eight_poses_splat(&record->placed);
     eight_entries entry =
         enter_primitive(eight_rays_into(probe_in_every_lane(p), pose), &record->placed);
-    shape_path path = path_to_body(record);
     float t = lanes_first(entry.t);
-    if (lanes_first_int(entry.found) && probe_sees(s, p, record) &&
-        claim_solid(s, p, goal, &path, t))
-        report_solid(s, p, goal, &path, t,
-                     solid_normal(p, lanes3_rotate(pose.axis, pose.w, entry.normal), t));
+    if (lanes_first_int(entry.found) && claim_body(s, p, goal, record, t))
+        report_body(s, p, goal, record, t,
+                    solid_normal(p, lanes3_rotate(pose.axis, pose.w, entry.normal), t));
 }
 
 STILL_INLINE void report_hull(const search *s, probe *p, probe_goal goal, const body_record *record,
                               hull_entry entry)
 {
-    shape_path path = path_to_body(record);
-    if (!probe_sees(s, p, record) || !claim_solid(s, p, goal, &path, entry.t))
+    if (!claim_body(s, p, goal, record, entry.t))
         return;
     still_vec3 normal = hull_normal(as_hull(record->placed.geometry), entry.face);
-    report_solid(
-        s, p, goal, &path, entry.t,
+    report_body(
+        s, p, goal, record, entry.t,
         solid_normal(p, lanes3_splat(vec3_rotate(record->placed.rotation, normal)), entry.t));
 }
 

@@ -44,7 +44,6 @@ typedef struct flyer {
     /* TREE_END lies at the bottom, and under the tree of an instance. */
     alignas(CACHE_LINE) tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
     stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];
-
 } flyer;
 
 typedef struct flight {

@@ -82,9 +82,8 @@ STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const 
     for (; found; found &= found - 1) {
         uint32_t lane = lowest_bit(found);
         probe *p = &rays[lane]->probe;
-        shape_path path = path_to_body(pairs.records[lane]);
-        if (probe_sees(&s, p, path.record) && claim_solid(&s, p, goal, &path, t[lane]))
-            report_solid(&s, p, goal, &path, t[lane], quad_load(normals[lane]));
+        if (claim_body(&s, p, goal, pairs.records[lane], t[lane]))
+            report_body(&s, p, goal, pairs.records[lane], t[lane], quad_load(normals[lane]));
         flyer_settle(f, rays[lane], goal);
     }
 }

@@ -86,7 +86,7 @@ static STILL_NOINLINE void pass_ends(flight *f)
         return;
     }
 
-    flyer *leaving[FLIGHT_SIZE + 1];
+    flyer **leaving = rays; /* it never overtakes them */
     size_t leaving_count = 0;
     flyer **going_on = list_of(f, TREE_NODE) + list_length(f, TREE_NODE);
     flyer **nodes = going_on;

@@ -22,41 +22,43 @@ STILL_INLINE void walk_bodies(const search *s, probe *p, probe_goal goal, const 
     search_count_work(s, nodes, shapes);
 }
 
-/* The walks are not inlined: a compiler that sees the ray being aimed keeps it in a few registers,
- * and then pays at every node to take it apart. */
+STILL_INLINE void walk_level(const search *s, probe *p, probe_goal goal, const scene_tier *tier,
+                             const slab_ray *boxes)
+{
+    shape_path path = path_to(tier->level, true);
+    walk_surface(s, p, goal, &path, boxes, &p->ray, NULL);
+}
+
+/* Each walk is a function of its own for each goal. Inlined, a compiler that sees the ray being
+ * aimed keeps it in a few registers, and then pays at every node to take it apart. */
 typedef void tier_walk(const search *s, probe *p, const scene_tier *tier, const slab_ray *boxes);
 
-#define DEFINE_WALKS(name, goal)                                                                   \
-    static STILL_NOINLINE void name##_in_level(const search *s, probe *p, const scene_tier *tier,  \
-                                               const slab_ray *boxes)                              \
-    {                                                                                              \
-        shape_path path = path_to(tier->level, true);                                              \
-        walk_surface(s, p, goal, &path, boxes, &p->ray, NULL);                                     \
-    }                                                                                              \
-    static STILL_NOINLINE void name##_in_bodies(const search *s, probe *p, const scene_tier *tier, \
-                                                const slab_ray *boxes)                             \
-    {                                                                                              \
-        walk_bodies(s, p, goal, tier, boxes);                                                      \
+#define DEFINE_WALK(name, walk, goal)                                                  \
+    static STILL_NOINLINE void name(const search *s, probe *p, const scene_tier *tier, \
+                                    const slab_ray *boxes)                             \
+    {                                                                                  \
+        walk(s, p, goal, tier, boxes);                                                 \
     }
-DEFINE_WALKS(find_nearest, FIND_NEAREST)
-DEFINE_WALKS(find_any, FIND_ANY)
-DEFINE_WALKS(find_all, FIND_ALL)
-#undef DEFINE_WALKS
+DEFINE_WALK(nearest_in_level, walk_level, FIND_NEAREST)
+DEFINE_WALK(any_in_level, walk_level, FIND_ANY)
+DEFINE_WALK(all_in_level, walk_level, FIND_ALL)
+DEFINE_WALK(nearest_in_bodies, walk_bodies, FIND_NEAREST)
+DEFINE_WALK(any_in_bodies, walk_bodies, FIND_ANY)
+DEFINE_WALK(all_in_bodies, walk_bodies, FIND_ALL)
+#undef DEFINE_WALK
 
 STILL_INLINE void walk_scene(const search *s, probe *p, probe_goal goal, lone_ray lone)
 {
-    static tier_walk *const in_level[] = {find_nearest_in_level, find_any_in_level,
-                                          find_all_in_level};
-    static tier_walk *const in_bodies[] = {find_nearest_in_bodies, find_any_in_bodies,
-                                           find_all_in_bodies};
+    static tier_walk *const walk_level_for[] = {nearest_in_level, any_in_level, all_in_level};
+    static tier_walk *const walk_bodies_for[] = {nearest_in_bodies, any_in_bodies, all_in_bodies};
     slab_ray boxes;
     boxes_aim(&boxes, lone);
     const scene_tier *tier = s->scene->tiers;
     for (const scene_tier *end = tier + s->scene->tier_count; tier < end; tier++) {
         if (tier->level && probe_sees(s, p, tier->level))
-            in_level[goal](s, p, tier, &boxes);
+            walk_level_for[goal](s, p, tier, &boxes);
         if (tier->root != TREE_END && (goal == FIND_NEAREST || !probe_is_over(p)))
-            in_bodies[goal](s, p, tier, &boxes);
+            walk_bodies_for[goal](s, p, tier, &boxes);
     }
 }
 
