@@ -83,6 +83,8 @@ static still_status cast_piece(const search *s, void *data, size_t count)
 still_status still_raycast_batch(const still_snapshot *snapshot, const still_ray *rays,
                                  size_t count, const still_filter *filter, still_hit *hits)
 {
+    if (count == 1)
+        return still_raycast(snapshot, rays, filter, hits);
     search s;
     still_status status = begin(&s, snapshot, filter, count == 0 || (rays && hits));
     if (status == STILL_OK && count > 0)
@@ -106,6 +108,8 @@ static still_status see_piece(const search *s, void *data, size_t count)
 still_status still_sight_batch(const still_snapshot *snapshot, const still_line *lines,
                                size_t count, const still_filter *filter, bool *visible)
 {
+    if (count == 1)
+        return still_sight(snapshot, lines, filter, visible);
     search s;
     still_status status = begin(&s, snapshot, filter, count == 0 || (lines && visible));
     if (status == STILL_OK && count > 0)

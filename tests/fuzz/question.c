@@ -51,7 +51,7 @@ enum {
 static void choose_rays(chooser *c, asking *q)
 {
     bool beam = choose(c, 2);
-    q->ray_count = beam ? BEAM : 1 + choose(c, 20);
+    q->ray_count = beam ? BEAM : 1 + choose(c, 40);
     still_vec3 eye = choose_point(c);
     still_vec3 ahead = vec3_sub(c->home, eye);
     float spread = choose(c, 2) ? c->unit / 4 : c->unit / 64;

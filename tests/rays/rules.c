@@ -283,11 +283,11 @@ static void a_bad_ray_changes_no_bit_of_its_neighbours_hits(void **state)
 {
     stage *s = *state;
     add_slab(s, 0, 1, false);
-    still_ray rays[8];
-    still_hit hits[8];
-    for (size_t i = 0; i < 8; i++)
+    still_ray rays[24];
+    still_hit hits[24];
+    for (size_t i = 0; i < 24; i++)
         rays[i] = ray_from(0, -0.1f, 0, i == 3 ? NAN : 0, -1, 0x1p-149f);
-    assert_status(still_raycast_batch(stage_capture(s), rays, 8, NULL, hits),
+    assert_status(still_raycast_batch(stage_capture(s), rays, 24, NULL, hits),
                   STILL_INVALID_ARGUMENT);
     assert_memory_equal(&hits[2], &hits[0], sizeof *hits);
 }

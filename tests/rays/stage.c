@@ -4,7 +4,7 @@
 
 enum {
     /* Enough for a batch to take both its walks. */
-    REPEATS = 72
+    REPEATS = 85
 };
 
 int stage_setup(void **state)

@@ -9,7 +9,7 @@ enum {
     /* A pass over fewer rays mostly pays for the mispredicted branch that ends it. */
     WORTH_A_PASS = 8,
     /* Fewer rays than this have too little to overlap. */
-    LEAST_FLIGHT = 6,
+    LEAST_FLIGHT = 16,
     /* Among this few bodies a ray along an axis touches too few boxes to repay sorting them. */
     FEW_BODIES = 1024,
     /* ...unless they are so crowded that each ray tests more shapes than this. */
