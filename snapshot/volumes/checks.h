@@ -51,6 +51,12 @@ STILL_INLINE still_status explain_begin(const still_filter *filter, still_error 
     return still_filter_check(filter, error);
 }
 
+STILL_INLINE still_status refuse_hit(still_status status, still_hit *hit)
+{
+    hit_clear(hit);
+    return status;
+}
+
 /* Starts a query that writes one hit, which it clears only if it fails. */
 STILL_INLINE still_status hit_search_begin(search *s, const still_snapshot *snapshot,
                                            const still_filter *filter, still_hit *hit)
@@ -58,9 +64,7 @@ STILL_INLINE still_status hit_search_begin(search *s, const still_snapshot *snap
     if (!hit)
         return STILL_INVALID_ARGUMENT;
     still_status status = search_begin(s, snapshot, filter);
-    if (status != STILL_OK)
-        hit_clear(hit);
-    return status;
+    return status != STILL_OK ? refuse_hit(status, hit) : STILL_OK;
 }
 
 /* Starts a query that writes a list, whose count it clears. */

@@ -1,1 +1,1 @@
-sources += files('batch.c', 'overlap.c', 'point.c', 'sweep.c')
+sources += files('overlap.c', 'point.c', 'sweep.c')

@@ -33,16 +33,12 @@ still_status still_overlap_explain(still_shape shape, still_pose pose, const sti
     return status != STILL_OK ? status : place_query(&shape, &pose, solid_check, &placed, error);
 }
 
-STILL_INLINE still_status list_volume(const search *s, const still_shape *shape,
-                                      const still_pose *pose, still_body ignore, size_t index,
-                                      shape_list_function *find, result_list *list, size_t *written)
+STILL_INLINE still_status list_placed(const search *s, const placed_shape *placed,
+                                      still_body ignore, size_t index, shape_list_function *find,
+                                      result_list *list, size_t *written)
 {
-    placed_shape placed;
-    still_status status = place_query(shape, pose, solid_check, &placed, NULL);
-    if (status != STILL_OK)
-        return status;
     volume_request request = request_begin(s, ignore, index);
-    find(&request, &placed, list);
+    find(&request, placed, list);
     return list_end(list, written);
 }
 
@@ -51,10 +47,13 @@ STILL_INLINE still_status list_single(const still_snapshot *snapshot, const stil
                                       shape_list_function *find, result_list list, size_t *written)
 {
     search s;
+    placed_shape placed;
     still_status status = list_begin(&s, snapshot, filter, &list, written);
+    if (status == STILL_OK)
+        status = place_query(shape, pose, solid_check, &placed, NULL);
     return status != STILL_OK
                ? status
-               : list_volume(&s, shape, pose, (still_body){0, 0}, 0, find, &list, written);
+               : list_placed(&s, &placed, (still_body){0, 0}, 0, find, &list, written);
 }
 
 still_status still_overlap(const still_snapshot *snapshot, still_shape shape, still_pose pose,
@@ -69,10 +68,16 @@ still_status still_overlap_point(const still_snapshot *snapshot, still_vec3 poin
                                  const still_filter *filter, still_match *matches, size_t capacity,
                                  size_t *written)
 {
-    return list_single(snapshot, &(still_shape){.kind = STILL_SHAPE_SPHERE},
-                       &(still_pose){point, QUAT_IDENTITY}, filter,
-                       STILL_ISA_PICK(still_search_matches),
-                       (result_list){.items = matches, .capacity = capacity}, written);
+    search s;
+    result_list list = {.items = matches, .capacity = capacity};
+    still_status status = list_begin(&s, snapshot, filter, &list, written);
+    if (status == STILL_OK)
+        status = point_check(point, "the point", NULL);
+    placed_shape placed = {
+        .position = point, .kind = STILL_SHAPE_SPHERE, .rotation = QUAT_IDENTITY};
+    return status != STILL_OK ? status
+                              : list_placed(&s, &placed, (still_body){0, 0}, 0,
+                                            STILL_ISA_PICK(still_search_matches), &list, written);
 }
 
 still_status still_penetration(const still_snapshot *snapshot, still_shape shape, still_pose pose,
@@ -91,22 +96,32 @@ typedef struct overlap_batch {
     bool *found;
 } overlap_batch;
 
-STILL_INLINE still_status list_element(const search *s, const volume_batch *data, size_t i)
+STILL_INLINE void stage_volume(const void *item, staged_query *staged)
+{
+    const still_volume *volume = item;
+    staged->status = place_query(&volume->shape, &volume->pose, solid_check, &staged->placed, NULL);
+}
+
+STILL_INLINE still_status list_element(const search *s, const volume_batch *data, size_t i,
+                                       const staged_query *staged)
 {
     const overlap_batch *batch = (const overlap_batch *)data;
-    batch->written[i] = 0;
-    if (!s)
-        return STILL_INVALID_ARGUMENT;
+    if (staged->status != STILL_OK) {
+        batch->written[i] = 0;
+        return staged->status;
+    }
     result_list list = {.items = batch->capacity ? batch->matches + i * batch->capacity : NULL,
                         .capacity = batch->capacity};
+    /* Lists lie too far apart for the processor to fetch the next by itself. */
+    prefetch(list.items);
     const still_volume *volume = (const still_volume *)data->items + i;
-    return list_volume(s, &volume->shape, &volume->pose, volume->ignore, i - s->first_index,
+    return list_placed(s, &staged->placed, volume->ignore, i - s->first_index,
                        STILL_ISA_PICK(still_search_matches), &list, &batch->written[i]);
 }
 
 static still_status list_piece(const search *s, void *batch, size_t count)
 {
-    return answer_elements(s, batch, count, list_element);
+    return answer_elements(s, batch, count, sizeof(still_volume), stage_volume, list_element);
 }
 
 still_status still_overlap_batch(const still_snapshot *snapshot, const still_volume *volumes,
@@ -118,28 +133,25 @@ still_status still_overlap_batch(const still_snapshot *snapshot, const still_vol
     bool has_room = capacity == 0 || (matches && count <= SIZE_MAX / sizeof *matches / capacity);
     overlap_batch batch = {VOLUME_BATCH(still_volume, has_room ? volumes : NULL, pose.position),
                            matches, capacity, written, NULL};
-    return still_volume_batch(snapshot, filter, &batch.base, count, list_piece, list_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, list_piece, list_element);
 }
 
-STILL_INLINE still_status any_element(const search *s, const volume_batch *data, size_t i)
+STILL_INLINE still_status any_element(const search *s, const volume_batch *data, size_t i,
+                                      const staged_query *staged)
 {
     const overlap_batch *batch = (const overlap_batch *)data;
     batch->found[i] = false;
-    if (!s)
-        return STILL_INVALID_ARGUMENT;
+    if (staged->status != STILL_OK)
+        return staged->status;
     const still_volume *volume = (const still_volume *)data->items + i;
-    placed_shape placed;
-    still_status status = place_query(&volume->shape, &volume->pose, solid_check, &placed, NULL);
-    if (status != STILL_OK)
-        return status;
     volume_request request = request_begin(s, volume->ignore, i - s->first_index);
-    batch->found[i] = STILL_ISA_PICK(still_search_any)(&request, &placed);
+    batch->found[i] = STILL_ISA_PICK(still_search_any)(&request, &staged->placed);
     return STILL_OK;
 }
 
 static still_status any_piece(const search *s, void *batch, size_t count)
 {
-    return answer_elements(s, batch, count, any_element);
+    return answer_elements(s, batch, count, sizeof(still_volume), stage_volume, any_element);
 }
 
 still_status still_overlap_any_batch(const still_snapshot *snapshot, const still_volume *volumes,
@@ -149,7 +161,7 @@ still_status still_overlap_any_batch(const still_snapshot *snapshot, const still
         return STILL_INVALID_ARGUMENT;
     overlap_batch batch = {.base = VOLUME_BATCH(still_volume, volumes, pose.position),
                            .found = found};
-    return still_volume_batch(snapshot, filter, &batch.base, count, any_piece, any_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, any_piece, any_element);
 }
 
 still_status still_overlap_any(const still_snapshot *snapshot, still_shape shape, still_pose pose,

@@ -14,28 +14,20 @@ still_status still_point_explain(still_vec3 point, float reach, const still_filt
     return status != STILL_OK ? status : vicinity_check(point, reach, error);
 }
 
-STILL_INLINE still_status measure(const search *s, const still_vec3 *point, float reach,
-                                  still_body ignore, size_t index, point_function *find,
-                                  still_hit *hit)
-{
-    still_status status = vicinity_check(*point, reach, NULL);
-    if (status != STILL_OK) {
-        hit_clear(hit);
-        return status;
-    }
-    volume_request request = request_begin(s, ignore, index);
-    find(&request, point, reach, hit);
-    return STILL_OK;
-}
-
 STILL_INLINE still_status measure_single(const still_snapshot *snapshot, const still_vec3 *point,
                                          float reach, const still_filter *filter,
                                          point_function *find, still_hit *hit)
 {
     search s;
     still_status status = hit_search_begin(&s, snapshot, filter, hit);
-    return status != STILL_OK ? status
-                              : measure(&s, point, reach, (still_body){0, 0}, 0, find, hit);
+    if (status != STILL_OK)
+        return status;
+    status = vicinity_check(*point, reach, NULL);
+    if (status != STILL_OK)
+        return refuse_hit(status, hit);
+    volume_request request = request_begin(&s, (still_body){0, 0}, 0);
+    find(&request, point, reach, hit);
+    return STILL_OK;
 }
 
 still_status still_nearest(const still_snapshot *snapshot, still_vec3 point, float reach,
@@ -57,21 +49,29 @@ typedef struct nearest_batch {
     still_hit *hits;
 } nearest_batch;
 
-STILL_INLINE still_status nearest_element(const search *s, const volume_batch *data, size_t i)
+STILL_INLINE void stage_vicinity(const void *item, staged_query *staged)
 {
-    const nearest_batch *batch = (const nearest_batch *)data;
-    if (!s) {
-        hit_clear(&batch->hits[i]);
-        return STILL_INVALID_ARGUMENT;
-    }
+    const still_vicinity *around = item;
+    staged->status = vicinity_check(around->point, around->reach, NULL);
+}
+
+STILL_INLINE still_status nearest_element(const search *s, const volume_batch *data, size_t i,
+                                          const staged_query *staged)
+{
+    still_hit *hit = &((const nearest_batch *)data)->hits[i];
+    if (staged->status != STILL_OK)
+        return refuse_hit(staged->status, hit);
     const still_vicinity *around = (const still_vicinity *)data->items + i;
-    return measure(s, &around->point, around->reach, around->ignore, i - s->first_index,
-                   STILL_ISA_PICK(still_search_nearest), &batch->hits[i]);
+    volume_request request = request_begin(s, around->ignore, i - s->first_index);
+    prefetch(hit + 1);
+    STILL_ISA_PICK(still_search_nearest)(&request, &around->point, around->reach, hit);
+    return STILL_OK;
 }
 
 static still_status nearest_piece(const search *s, void *batch, size_t count)
 {
-    return answer_elements(s, batch, count, nearest_element);
+    return answer_elements(s, batch, count, sizeof(still_vicinity), stage_vicinity,
+                           nearest_element);
 }
 
 still_status still_nearest_batch(const still_snapshot *snapshot, const still_vicinity *points,
@@ -80,7 +80,7 @@ still_status still_nearest_batch(const still_snapshot *snapshot, const still_vic
     if (!hits && count > 0)
         return STILL_INVALID_ARGUMENT;
     nearest_batch batch = {VOLUME_BATCH(still_vicinity, points, point), hits};
-    return still_volume_batch(snapshot, filter, &batch.base, count, nearest_piece, nearest_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, nearest_piece, nearest_element);
 }
 
 still_status still_nearest_k(const still_snapshot *snapshot, still_vec3 point, float reach,

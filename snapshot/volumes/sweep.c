@@ -30,26 +30,24 @@ still_status still_sweep_explain(const still_sweep *sweep, const still_filter *f
     return status != STILL_OK ? status : place_sweep(sweep, &placed, error);
 }
 
-STILL_INLINE dvec3 unit_direction(const still_sweep *sweep)
+STILL_INLINE void stage_sweep(const void *item, staged_query *staged)
 {
+    const still_sweep *sweep = item;
+    placed_shape placed;
+    staged->status = place_sweep(sweep, &placed, NULL);
+    if (staged->status != STILL_OK)
+        return;
     dvec3 direction = vec3_widen(sweep->direction);
-    return dvec3_scale(direction, 1 / dvec3_length(direction));
+    staged->direction = dvec3_scale(direction, 1 / dvec3_length(direction));
+    convex_from_placed(&staged->shape, &placed, NULL);
 }
 
 STILL_INLINE still_status cast(const search *s, const still_sweep *sweep, size_t index,
-                               still_hit *hit)
+                               const staged_query *staged, still_hit *hit)
 {
-    placed_shape placed;
-    still_status status = place_sweep(sweep, &placed, NULL);
-    if (status != STILL_OK) {
-        hit_clear(hit);
-        return status;
-    }
     volume_request request = request_begin(s, sweep->ignore, index);
-    convex shape;
-    dvec3 direction = unit_direction(sweep);
-    convex_from_placed(&shape, &placed, NULL);
-    STILL_ISA_PICK(still_search_sweep)(&request, &shape, &direction, sweep->reach, hit);
+    STILL_ISA_PICK(still_search_sweep)
+    (&request, &staged->shape, &staged->direction, sweep->reach, hit);
     return STILL_OK;
 }
 
@@ -58,7 +56,12 @@ still_status still_shapecast(const still_snapshot *snapshot, const still_sweep *
 {
     search s;
     still_status status = hit_search_begin(&s, snapshot, filter, hit);
-    return status != STILL_OK ? status : cast(&s, sweep, 0, hit);
+    if (status != STILL_OK)
+        return status;
+    staged_query staged;
+    stage_sweep(sweep, &staged);
+    return staged.status != STILL_OK ? refuse_hit(staged.status, hit)
+                                     : cast(&s, sweep, 0, &staged, hit);
 }
 
 typedef struct sweep_batch {
@@ -66,18 +69,19 @@ typedef struct sweep_batch {
     still_hit *hits;
 } sweep_batch;
 
-STILL_INLINE still_status cast_element(const search *s, const volume_batch *data, size_t i)
+STILL_INLINE still_status cast_element(const search *s, const volume_batch *data, size_t i,
+                                       const staged_query *staged)
 {
-    const sweep_batch *batch = (const sweep_batch *)data;
-    if (s)
-        return cast(s, (const still_sweep *)data->items + i, i - s->first_index, &batch->hits[i]);
-    hit_clear(&batch->hits[i]);
-    return STILL_INVALID_ARGUMENT;
+    still_hit *hit = &((const sweep_batch *)data)->hits[i];
+    if (staged->status != STILL_OK)
+        return refuse_hit(staged->status, hit);
+    prefetch(hit + 1);
+    return cast(s, (const still_sweep *)data->items + i, i - s->first_index, staged, hit);
 }
 
 static still_status cast_piece(const search *s, void *batch, size_t count)
 {
-    return answer_elements(s, batch, count, cast_element);
+    return answer_elements(s, batch, count, sizeof(still_sweep), stage_sweep, cast_element);
 }
 
 still_status still_shapecast_batch(const still_snapshot *snapshot, const still_sweep *sweeps,
@@ -86,7 +90,7 @@ still_status still_shapecast_batch(const still_snapshot *snapshot, const still_s
     if (!hits && count > 0)
         return STILL_INVALID_ARGUMENT;
     sweep_batch batch = {VOLUME_BATCH(still_sweep, sweeps, pose.position), hits};
-    return still_volume_batch(snapshot, filter, &batch.base, count, cast_piece, cast_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, cast_piece, cast_element);
 }
 
 still_status still_shapecast_all(const still_snapshot *snapshot, const still_sweep *sweep,
@@ -96,15 +100,14 @@ still_status still_shapecast_all(const still_snapshot *snapshot, const still_swe
     search s;
     result_list list = {.items = hits, .capacity = capacity};
     still_status status = list_begin(&s, snapshot, filter, &list, written);
-    placed_shape placed;
-    if (status == STILL_OK)
-        status = place_sweep(sweep, &placed, NULL);
     if (status != STILL_OK)
         return status;
+    staged_query staged;
+    stage_sweep(sweep, &staged);
+    if (staged.status != STILL_OK)
+        return staged.status;
     volume_request request = request_begin(&s, sweep->ignore, 0);
-    convex shape;
-    dvec3 direction = unit_direction(sweep);
-    still_convex_from_placed(&shape, &placed, NULL);
-    STILL_ISA_PICK(still_search_each)(&request, &shape, &direction, sweep->reach, &list);
+    STILL_ISA_PICK(still_search_each)
+    (&request, &staged.shape, &staged.direction, sweep->reach, &list);
     return list_end(&list, written);
 }
