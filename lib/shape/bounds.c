@@ -1,6 +1,7 @@
 /* The boxes of placed shapes. */
 #include "lib/shape/bounds.h"
 
+#include "lib/shape/compound.h"
 #include "lib/shape/hull.h"
 
 /* The images of the local axes. */
@@ -36,6 +37,23 @@ STILL_INLINE still_vec3 disc_half(frame f, float radius)
     return vec3_scale((still_vec3){sqrtf(squared.x), sqrtf(squared.y), sqrtf(squared.z)}, radius);
 }
 
+/* Turning a box adds empty corners, which the balls around a compound's parts cut off. */
+static still_bounds trim_to_parts(still_bounds box, const placed_shape *placed, const frame *f)
+{
+    const compound_geometry *compound = as_compound(placed->geometry);
+    float growth = vec3_max_abs(placed->size);
+    still_bounds balls = BOUNDS_EMPTY;
+    const float(*at)[COMPOUND_BALLS] = compound->ball_centres;
+    for (uint32_t i = 0; i < compound->part_count && i < COMPOUND_BALLS; i++) {
+        still_vec3 centre = frame_apply(*f, (still_vec3){at[0][i], at[1][i], at[2][i]});
+        balls = bounds_union(
+            balls, bounds_grow((still_bounds){centre, centre}, growth * compound->ball_radii[i]));
+    }
+    /* Clamping each side keeps a box of no size from turning inside out by rounding. */
+    return (still_bounds){vec3_min(vec3_max(box.min, balls.min), box.max),
+                          vec3_max(vec3_min(box.max, balls.max), box.min)};
+}
+
 static still_bounds geometry_box(const placed_shape *placed)
 {
     frame f = frame_of(placed->rotation, placed->size);
@@ -46,8 +64,10 @@ static still_bounds geometry_box(const placed_shape *placed)
         still_vec3 from = vec3_mul(box.min, placed->size), to = vec3_mul(box.max, placed->size);
         return (still_bounds){vec3_min(from, to), vec3_max(from, to)};
     }
-    if (placed->kind != STILL_SHAPE_HULL)
-        return turned_box(f, bounds_centre(box), bounds_half(box));
+    if (placed->kind != STILL_SHAPE_HULL) {
+        box = turned_box(f, bounds_centre(box), bounds_half(box));
+        return placed->kind == STILL_SHAPE_COMPOUND ? trim_to_parts(box, placed, &f) : box;
+    }
 
     const still_vec3 rows[3] = {
         {f.x.x, f.y.x, f.z.x}, {f.x.y, f.y.y, f.z.y}, {f.x.z, f.y.z, f.z.z}};

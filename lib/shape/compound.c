@@ -43,17 +43,30 @@ static void start_compound(compound_geometry *compound, const still_allocator *a
     compound->geometry.content_hash[0] = STILL_SHAPE_COMPOUND;
 }
 
+static void set_balls(compound_geometry *compound, uint32_t first, still_vec3 centre, float radius)
+{
+    for (uint32_t i = first; i < COMPOUND_BALLS; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            compound->ball_centres[axis][i] = vec3_axis(centre, axis);
+        compound->ball_radii[i] = radius;
+    }
+}
+
 /* Takes a part into the compound's totals, and returns its box for the tree. */
 static still_bounds account_for(compound_geometry *compound, const placed_shape *part)
 {
     still_geometry *whole = &compound->geometry;
     still_bounds box = still_placed_bounds(part);
     float pad = still_placed_pad(part);
-    float reach = vec3_length(part->position) + still_placed_radius(part);
+    float radius = still_placed_radius(part), reach = vec3_length(part->position) + radius;
     whole->bounds = bounds_union(whole->bounds, box);
     whole->radius = float_max(whole->radius, reach * (1 + 4 * FLT_EPSILON));
     whole->margin = float_max(whole->margin, pad);
     hash_part(whole->content_hash, part);
+    if (compound->part_count < COMPOUND_BALLS)
+        set_balls(compound, compound->part_count, part->position, radius);
+    else
+        set_balls(compound, 0, (still_vec3){0, 0, 0}, whole->radius);
 
     const compound_geometry *nested =
         part->kind == STILL_SHAPE_COMPOUND ? as_compound(part->geometry) : NULL;

@@ -6,7 +6,8 @@
 
 enum {
     /* Kernels recurse once for each level, the wrappers of offsets included. */
-    COMPOUND_MAX_LEVELS = 10
+    COMPOUND_MAX_LEVELS = 10,
+    COMPOUND_BALLS = 8
 };
 
 /* The extremes among the magnitudes of products of scale factors. */
@@ -24,6 +25,9 @@ typedef struct compound_geometry {
     uint32_t levels;     /* 1 if no part is a compound */
     uint32_t leaf_count; /* its parts, with each nested compound replaced by its own */
     scale_range scales;  /* on the way down to any of those */
+    /* Balls that together hold it: one for each part, or one for all if there are too many. Spare
+     * places repeat the last. */
+    float ball_centres[3][COMPOUND_BALLS], ball_radii[COMPOUND_BALLS];
 } compound_geometry;
 
 STILL_INLINE const compound_geometry *as_compound(const still_geometry *geometry)

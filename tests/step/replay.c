@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Any change to the arithmetic or the order of a step changes this. */
-#define GOLDEN_HASH 0x3e281d83f6b7b4a8u
+#define GOLDEN_HASH 0xf32811458b9e5192u
 
 enum {
     SOLIDS = 36

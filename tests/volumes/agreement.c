@@ -176,7 +176,7 @@ static void answers_match_the_golden_hash(void **state)
         }
         questions_destroy(&q);
     }
-    assert_int_equal(hash, 0x2ca8c71253082c4eu);
+    assert_int_equal(hash, 0xdd30893839b75111u);
 }
 
 int main(void)

@@ -172,6 +172,35 @@ static void concentric_shapes_get_a_depth_and_a_unit_normal(void **state)
     }
 }
 
+static size_t count_bounds(court *c, still_vec3 min)
+{
+    still_match match;
+    size_t count;
+    assert_ok(still_overlap_bounds(court_snapshot(c), (still_bounds){min, V(9, 9, 9)}, NULL, &match,
+                                   1, &count));
+    return count;
+}
+
+/* Balls on a diagonal, turned onto the x axis. Their turned box would reach 2.8 m along y. */
+static void bounds_of_a_turned_compound_leave_out_its_empty_corners(void **state)
+{
+    court *c = *state;
+    still_body body =
+        court_add(c, still_sphere(1), TURNED(0, 0, 0, 0, 0, -0.38268343f, 0.92387953f));
+    still_part parts[12];
+    for (size_t count = 2; count <= COUNT(parts); count++) {
+        for (size_t i = 0; i < count; i++) {
+            float along = 2 * (float)i / (float)(count - 1) - 1;
+            parts[i] = (still_part){still_sphere(1), AT(along, along, 0)};
+        }
+        assert_ok(still_world_set_shape(c->world, body, court_compound(c, parts, count)));
+        assert_int_equal(count_bounds(c, V(2.41f, 0.99f, 0.99f)), 1);
+        assert_int_equal(count_bounds(c, V(2.42f, 0, 0)), 0);
+        assert_int_equal(count_bounds(c, V(0, count <= 8 ? 1.01f : 2.42f, 0)), 0);
+        assert_int_equal(court_overlap(c, still_sphere(0), AT(2.41f, 0, 0), NULL), 1);
+    }
+}
+
 static void shapes_of_no_size_still_touch(void **state)
 {
     court *c = *state;
@@ -373,6 +402,7 @@ int main(void)
         court_test(every_pair_is_parted_by_its_depth),
         court_test(millimetre_gap_shows_above_a_ten_kilometre_box),
         court_test(concentric_shapes_get_a_depth_and_a_unit_normal),
+        court_test(bounds_of_a_turned_compound_leave_out_its_empty_corners),
         court_test(shapes_of_no_size_still_touch),
         court_test(parallel_capsules_meet_side_on_and_end_on),
         court_test(capsule_in_line_with_a_box_meets_it_as_it_meets_its_hull),

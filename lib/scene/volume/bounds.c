@@ -53,6 +53,8 @@ STILL_INLINE void settle(bounds_overlap *self, const body_record *record, bool i
 {
     const search *s = self->request->search;
     element whole = element_of_body(record);
+    if (is_sure && record->placed.kind == STILL_SHAPE_COMPOUND)
+        is_sure = screen_balls(&self->box, &record->placed);
     if (search_sees(s, record) && (is_sure || bounds_of_body_touch(&record->placed, &self->box)) &&
         search_accepts(s, &whole, self->request->index))
         matches_add(&self->matches, record);

@@ -122,7 +122,8 @@ STILL_INLINE gather_space space_of_box(const still_bounds *box)
 STILL_INLINE gather_space space_of_probe(const probe *p)
 {
     const screen *s = &p->screen;
-    if (p->shape->core == CORE_POINT)
+    /* A box holds a bare point as tightly, and its node test is shorter. */
+    if (p->shape->core == CORE_POINT && s->radius > 0)
         return (gather_space){{s->centre, s->centre}, true, p->cutoff};
     return (gather_space){bounds_around(s->centre, probe_world_half(p)), false, 0};
 }

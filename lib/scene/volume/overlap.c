@@ -92,7 +92,8 @@ STILL_INLINE void test_gathered(overlap_probe *self, const gathered *g, bool is_
         test_body(self, gathered_record(g, lowest_bit(open)));
 }
 
-STILL_INLINE void test_tier(overlap_probe *self, const scene_tier *tier, const gather_space *space)
+STILL_INLINE void test_tier(overlap_probe *self, const scene_tier *tier, const gather_space *space,
+                            bool is_ball)
 {
     if (self->probe.linear || is_lone_body(self->request->search->scene)) {
         for (uint32_t i = 0; i < tier->record_count && !self->ended; i++)
@@ -102,7 +103,7 @@ STILL_INLINE void test_tier(overlap_probe *self, const scene_tier *tier, const g
     gathered g;
     gather_begin(&g, tier);
     while (!self->ended && gather_more(&g, space, &self->probe.nodes_visited))
-        test_gathered(self, &g, space->is_ball);
+        test_gathered(self, &g, is_ball);
     if (tier->level && !self->ended)
         test_body(self, tier->level);
 }
@@ -128,7 +129,7 @@ STILL_INLINE bool overlap_scene(const volume_request *request, const placed_shap
     gather_space space = space_of_probe(&self.probe);
     const scene *in = request->search->scene;
     for (uint32_t i = 0; i < in->tier_count; i++)
-        test_tier(&self, &in->tiers[i], &space);
+        test_tier(&self, &in->tiers[i], &space, shape.core == CORE_POINT);
     probe_add_work(&self.probe, request->search);
     return !self.ended;
 }

@@ -2,6 +2,7 @@
 #ifndef LIB_SCENE_VOLUME_SCREEN_BOUNDS_H
 #define LIB_SCENE_VOLUME_SCREEN_BOUNDS_H
 
+#include "lib/shape/compound.h"
 #include "lib/shape/convex/screen_solids.h"
 #include "lib/shape/rotation_rows.h"
 
@@ -54,7 +55,8 @@ STILL_INLINE inner_boxes inner_boxes_of(const void *const placed[LANE_COUNT], la
 }
 
 /* The bits of the shapes whose bounds surely touch `box`, as does the box around their radius.
- * Never that of a hull. A NaN from empty bounds or an overflow leaves a bit clear. */
+ * Never that of a hull, and a compound must pass screen_balls too. A NaN from empty bounds or an
+ * overflow leaves a bit clear. */
 STILL_INLINE uint32_t screen_bounds(still_bounds box, const void *const placed[LANE_COUNT])
 {
     lanes at[4], turn[4];
@@ -82,6 +84,35 @@ STILL_INLINE uint32_t screen_bounds(still_bounds box, const void *const placed[L
                                            lanes_less(lanes_add(backs[i], centre), reach)));
     }
     return lanes_bits(touch) & ~hulls;
+}
+
+/* Whether the bounds of a compound's balls surely touch `box`. */
+STILL_INLINE bool screen_balls(const still_bounds *box, const placed_shape *placed)
+{
+    static_assert((int)COMPOUND_BALLS == (int)LANE_COUNT, "each ball has a lane");
+    const compound_geometry *compound = as_compound(placed->geometry);
+    still_quat q = placed->rotation;
+    lanes turn[4] = {lanes_splat(q.x), lanes_splat(q.y), lanes_splat(q.z), lanes_splat(q.w)};
+    lanes3 rows[3];
+    rotation_rows(turn, rows);
+    float growth = vec3_max_abs(placed->size);
+    float margin =
+        SCREEN_MARGIN * (vec3_max_abs(placed->position) + growth * compound->geometry.radius) +
+        FLT_MIN;
+    lanes3 centres = lanes3_mul(lanes3_load(compound->ball_centres), lanes3_splat(placed->size));
+    lanes reach = lanes_loose_mul_add(lanes_load(compound->ball_radii), lanes_splat(growth),
+                                      lanes_splat(-margin));
+    still_vec3 from = vec3_sub(box->min, placed->position),
+               back = vec3_sub(placed->position, box->max);
+    bool touches = true;
+    for (int i = 0; i < 3; i++) {
+        lanes centre = lanes3_loose_dot(rows[i], centres);
+        touches &=
+            lanes_bits(lanes_less(lanes_sub(lanes_splat(vec3_axis(from, i)), centre), reach)) != 0;
+        touches &=
+            lanes_bits(lanes_less(lanes_add(lanes_splat(vec3_axis(back, i)), centre), reach)) != 0;
+    }
+    return touches;
 }
 
 #endif
