@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Any change to the arithmetic or the order of a step changes this. */
-#define GOLDEN_HASH 0xf32811458b9e5192u
+#define GOLDEN_HASH 0x4e0bdcb3b2eb9ef5u
 
 enum {
     SOLIDS = 36

@@ -176,7 +176,7 @@ static void answers_match_the_golden_hash(void **state)
         }
         questions_destroy(&q);
     }
-    assert_int_equal(hash, 0xdd30893839b75111u);
+    assert_int_equal(hash, 0x1aa132db477b056u);
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* Every query against every shape, in seeded scenes, against the oracle. */
-#include "tests/support/check.h"
+#include "tests/volumes/court.h"
 #include "tests/volumes/oracle.h"
 
 #include <stdlib.h>
@@ -345,6 +345,55 @@ static void depths_are_the_shortest_way_out(void **state)
     run_trials(KINDS_SOLID, check_penetration);
 }
 
+/* Slender, flat and squat, and one in four within a few degrees of upright or less. */
+static plain_piece random_solid(rng *r, int kind, still_shape *shape, still_pose *pose)
+{
+    still_vec3 size = random_in_cube(r, 0.2f, 1.2f);
+    size = vec3_mul(size, size);
+    *shape = kind == STILL_SHAPE_BOX       ? still_box(size)
+             : kind == STILL_SHAPE_CAPSULE ? still_capsule(size.x / 4, size.y)
+                                           : still_cylinder(size.x, size.y);
+    *pose = random_pose(r, 0.6f);
+    if (random_below(r, 4) == 0)
+        pose->rotation.w = (float)(16 << random_below(r, 12));
+    pose->rotation = quat_normalise(pose->rotation);
+    return (plain_piece){.kind = kind, .size = shape->size, .map = plain_map_of(*pose, V(1, 1, 1))};
+}
+
+static void check_cylinder_depth(court *c, still_body body, rng *r, int kind, int own_kind)
+{
+    still_shape shape;
+    still_pose pose;
+    plain_piece piece = random_solid(r, kind, &shape, &pose);
+    assert_ok(still_world_set_shape(c->world, body, shape));
+    assert_ok(still_world_set_pose(c->world, body, pose));
+    plain_piece own = random_solid(r, own_kind, &shape, &pose);
+    still_hit hit;
+    size_t count;
+    assert_ok(still_penetration(court_snapshot(c), shape, pose, NULL, &hit, 1, &count));
+    oracle_shape a = {.piece = &own};
+    if (count == 0) {
+        assert_false(oracle_surely_overlaps(a, &piece, 1e-5));
+        return;
+    }
+    assert_near(oracle_depth_along(a, &piece, vec3_widen(hit.normal)), -hit.distance, 2e-6);
+    assert_true(-hit.distance <= oracle_depth(a, &piece) + 2e-6);
+    plain_piece point = oracle_point(hit.point);
+    assert_true(oracle_distance((oracle_shape){.piece = &point}, &piece, 1e-6, 1).low <= 1e-5);
+}
+
+static void cylinders_of_any_build_leave_by_the_shortest_way(void **state)
+{
+    court *c = *state;
+    still_body body = court_add(c, still_sphere(1), AT(0, 0, 0));
+    rng r = {1};
+    static const int others[] = {STILL_SHAPE_BOX, STILL_SHAPE_CAPSULE, STILL_SHAPE_CYLINDER};
+    for (int i = 0; i < 600; i++) {
+        check_cylinder_depth(c, body, &r, STILL_SHAPE_CYLINDER, others[i % 3]);
+        check_cylinder_depth(c, body, &r, others[i % 3], STILL_SHAPE_CYLINDER);
+    }
+}
+
 static bool in_closed_mesh(const trial *t, uint64_t slot)
 {
     FOR_PIECES(piece, t->scene.shapes)
@@ -402,6 +451,7 @@ int main(void)
         cmocka_unit_test(sweep_past_the_side_of_a_cone_is_not_stopped_by_a_sliver),
         cmocka_unit_test(nearest_points_agree_with_the_oracle),
         cmocka_unit_test(depths_are_the_shortest_way_out),
+        court_test(cylinders_of_any_build_leave_by_the_shortest_way),
         cmocka_unit_test(insides_agree_with_the_oracle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

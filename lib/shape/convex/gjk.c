@@ -235,6 +235,7 @@ static bool separate(const convex_pair *pair, double limit, convex_contact *cont
     bool is_settled =
         state.apart || state.nearest.squared > 4 * pair->slack * pair->slack ||
         free_point(pair, contact) || free_box_pair(pair, contact) ||
+        STILL_ISA_NAME(still_convex_cylinder_depth)(pair, contact) ||
         STILL_ISA_NAME(still_convex_expand)(pair, &state.simplex, least_depth, contact, &doubt);
     if (!is_settled) {
         shorten_way_out(pair, contact->normal, contact);

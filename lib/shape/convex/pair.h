@@ -61,6 +61,12 @@ typedef bool cast_pair_function(convex_pair *pair, dvec3 direction, double limit
                                 convex_contact *contact);
 STILL_ISA_DECLARE(cast_pair_function, still_convex_cast_pair);
 
+/* How deep a cylinder overlaps a box, a segment or a cylinder, once they are known to meet.
+ * False, with nothing written, for other cores and wherever it takes still_convex_expand to tell.
+ */
+typedef bool cylinder_depth_function(const convex_pair *pair, convex_contact *contact);
+STILL_ISA_DECLARE(cylinder_depth_function, still_convex_cylinder_depth);
+
 /* From a simplex that holds the origin, to the nearest point of the difference's boundary: how
  * deep the cores overlap. False if it gave up, with a way out that may not be the shortest, and in
  * `doubt` the direction that it was still looking into. Any way out that is shorter than
