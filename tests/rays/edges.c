@@ -69,7 +69,7 @@ static void the_index_keeps_every_hit_at_a_knifes_edge(void **state)
 static void a_mesh_of_no_area_hides_nothing_behind_it_from_a_batch(void **state)
 {
     enum {
-        RAYS = 16
+        RAYS = 40
     };
     still_world *world = *state;
     static const still_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}};

@@ -22,8 +22,8 @@ dev_coverage() {
     for each in "$folder"/lib{common,kernels_*}.a.p; do
         objects+=(--directory "$each")
     done
-    lcov --quiet "${branches[@]}" --capture "${objects[@]}" --base-directory "$root" --no-external \
-        --output-file "$folder/counts.info"
+    lcov --quiet "${branches[@]}" --capture "${objects[@]}" --include "$root/*" \
+        --output-file "$folder/counts.info" 2>"$folder/lcov.log" || fail "$(cat "$folder/lcov.log")"
     genhtml --quiet "${branches[@]}" --output-directory "$folder/report" "$folder/counts.info"
     summary=$(lcov "${branches[@]}" --summary "$folder/counts.info" 2>&1)
     echo "$summary"
