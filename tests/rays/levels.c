@@ -216,6 +216,11 @@ static void the_next_layer_of_a_leaf_answers_when_the_nearest_may_not(void **sta
         stage_cast(s, ray, &(still_filter){.accept = refuse_triangle, .context = &refused})
             .triangle,
         0);
+    still_filter refusing = {.accept = refuse_triangle, .context = &refused};
+    assert_true(
+        stage_sees(s, (still_line){.from = ray.origin, .to = {0.2f, 0.25f, 0.2f}}, &refusing));
+    assert_false(
+        stage_sees(s, (still_line){.from = ray.origin, .to = {0.2f, 0.15f, 0.2f}}, &refusing));
     ray.min_distance = 0.85f;
     assert_int_equal(stage_cast(s, ray, NULL).triangle, 1);
 }

@@ -9,9 +9,17 @@ static bool is_the_answer(const probe *p, const shape_path *path, uint32_t numbe
 
 void STILL_ISA_NAME(still_try_triangles)(const search *s, probe *p, const shape_path *path,
                                          const exact_ray *local, const triangle_leaf *leaf,
-                                         uint32_t triangles)
+                                         uint32_t clear, uint32_t unsure)
 {
-    for (; triangles; triangles &= triangles - 1) {
+    /* A line that surely crosses a triangle, from either side, needs only the callback's word. */
+    if (p->goal == FIND_ANY && !search_has_flag(s, STILL_SKIP_BACK_FACES)) {
+        for (clear &= ~unsure; clear && !probe_is_over(p); clear &= clear - 1) {
+            element found = surface_element(path, leaf->number[lowest_bit(clear)]);
+            (void)claim(s, p, FIND_ANY, &found);
+        }
+    }
+    for (uint32_t triangles = clear | unsure; triangles && !probe_is_over(p);
+         triangles &= triangles - 1) {
         uint32_t lane = lowest_bit(triangles);
         if (is_the_answer(p, path, leaf->number[lane]))
             continue;

@@ -24,6 +24,13 @@ STILL_INLINE quad normal_in_world(quad normal, const shape_path *path)
     return quad_from_vec3(world_normal(vec3_widen(quad_to_vec3(normal)), path));
 }
 
+STILL_INLINE element surface_element(const shape_path *path, uint32_t number)
+{
+    return (element){path->record,
+                     geometry_material(path->placed->geometry, number, path->material), path->part,
+                     number, true};
+}
+
 /* `normal` faces the ray, in world space. The probe must see the triangle's body. */
 STILL_INLINE void report_crossing(const search *s, probe *p, probe_goal goal,
                                   const shape_path *path, uint32_t number, const crossing *at,
@@ -32,9 +39,7 @@ STILL_INLINE void report_crossing(const search *s, probe *p, probe_goal goal,
     bool back_face = !(float_bits(at->slope) & SIGN_BIT);
     if (STILL_UNLIKELY(search_has_flag(s, STILL_SKIP_BACK_FACES)) && back_face)
         return;
-    element found = {path->record,
-                     geometry_material(path->placed->geometry, number, path->material), path->part,
-                     number, true};
+    element found = surface_element(path, number);
     if (claim(s, p, goal, &found))
         report(s, p, goal, &found,
                (ray_contact){normal, at->distance, {at->u, at->v}, .back_face = back_face});
@@ -57,11 +62,11 @@ STILL_INLINE quad facing_normal(const exact_crossing *exact)
     return quad_xor(quad_from_vec3(dvec3_narrow(exact->front)), turn);
 }
 
-/* Tests the triangles whose bits are set, however the ray passes them. `local` is the ray in their
- * frame. */
+/* Tests the triangles that a screen has left, however the ray passes them. `local` is the ray in
+ * their frame. */
 typedef void try_triangles_function(const search *s, probe *p, const shape_path *path,
                                     const exact_ray *local, const triangle_leaf *leaf,
-                                    uint32_t triangles);
+                                    uint32_t clear, uint32_t unsure);
 STILL_ISA_DECLARE(try_triangles_function, still_try_triangles);
 
 /* `local` is NULL in a level, whose frame is the world. */
@@ -73,7 +78,7 @@ STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const sha
     if (STILL_UNLIKELY(found.unsure ||
                        (goal == FIND_ANY && !any_triangle_blocks(s) && found.clear))) {
         shape_path copy = *path; /* so that the walk's own can stay in registers */
-        STILL_ISA_NAME(still_try_triangles)(s, p, &copy, local, leaf, found.clear | found.unsure);
+        STILL_ISA_NAME(still_try_triangles)(s, p, &copy, local, leaf, found.clear, found.unsure);
         return;
     }
     if (goal == FIND_ANY && found.clear)

@@ -15,7 +15,7 @@ static STILL_NOINLINE void scan_surface(const search *s, probe *p, const shape_p
         screened found = screen_leaf(screen, p->reach, leaf);
         if (found.clear | found.unsure)
             STILL_ISA_NAME(still_try_triangles)
-        (s, p, path, local, leaf, found.clear | found.unsure);
+        (s, p, path, local, leaf, 0, found.clear | found.unsure);
         search_count_work(s, 0, TREE_WIDTH);
     }
 }

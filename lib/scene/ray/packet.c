@@ -117,7 +117,7 @@ static STILL_NOINLINE void cross_one_by_one(packet *k, const beam *b, const shap
         exact_ray ray = {b->origin,
                          {b->directions[0][i], b->directions[1][i], b->directions[2][i]}};
         STILL_ISA_NAME(still_try_triangles)
-        (k->search, &k->probes[i], path, &ray, leaf, 1u << triangle);
+        (k->search, &k->probes[i], path, &ray, leaf, 0, 1u << triangle);
     }
 }
 

@@ -19,12 +19,12 @@ STILL_INLINE const exact_ray *flyer_local_ray(const flyer *ray)
     return ray->in_instance ? &ray->local : NULL;
 }
 
-static STILL_NOINLINE void try_carefully(flight *f, flyer *ray, uint32_t triangles)
+static STILL_NOINLINE void try_carefully(flight *f, flyer *ray, const screened *found)
 {
     shape_path path = flyer_path(ray);
     STILL_ISA_NAME(still_try_triangles)
     (&f->search, &ray->probe, &path, flyer_local_ray(ray), flyer_target(ray, LEAF_TRIANGLES),
-     triangles);
+     found->clear, found->unsure);
     flyer_settle(f, ray, ray->probe.goal);
 }
 
@@ -73,7 +73,7 @@ STILL_INLINE void leave_leaf(flight *f, leaf_sorter *sorter, flyer *ray, probe_g
 {
     uint32_t stays = 0;
     if (STILL_UNLIKELY(found->unsure | (found->clear & sorter->to_ask))) {
-        try_carefully(f, ray, found->clear | found->unsure);
+        try_carefully(f, ray, found);
     } else {
         stays = has_any(found->clear);
         if (goal == FIND_ANY)
