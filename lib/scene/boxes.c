@@ -42,7 +42,7 @@ STILL_INLINE void measure_envelopes(const void *const shapes[LANE_COUNT], envelo
     lanes3 low = lanes3_select(is_filled, (lanes3){front[0], front[1], front[2]}, origin);
     lanes3 high = lanes3_select(is_filled, (lanes3){front[3], back[0], back[1]}, origin);
     lanes3 half_scale = lanes3_scale(size, lanes_splat(0.5f));
-    lanes stretch = largest_magnitude(size);
+    lanes stretch = lanes3_max_abs(size);
 
     lanes is_box = kind_is(kinds, STILL_SHAPE_BOX);
     lanes is_round =

@@ -9,24 +9,13 @@
 /* As still_placed_pad, and a quarter more for the rounding here. */
 #define BOX_PAD_FACTOR 1.25f
 
-STILL_INLINE lanes largest_magnitude(lanes3 a)
-{
-    a = lanes3_abs(a);
-    return lanes_max(lanes_max(a.x, a.y), a.z);
-}
-
-STILL_INLINE lanes loose_dot(lanes3 a, lanes3 b, lanes start)
-{
-    return lanes_loose_mul_add(a.x, b.x,
-                               lanes_loose_mul_add(a.y, b.y, lanes_loose_mul_add(a.z, b.z, start)));
-}
-
 /* The box on one world axis, whose direction in the shapes' frames is `row`. */
 STILL_INLINE void project(const envelope_block *block, lanes3 row, lanes position, lanes pad,
                           lanes *low, lanes *high)
 {
-    lanes centre = loose_dot(row, lanes3_load(block->centre), lanes_zero());
-    lanes half = loose_dot(lanes3_abs(row), lanes3_load(block->half), lanes_load(block->rounding));
+    lanes centre = lanes3_loose_dot(row, lanes3_load(block->centre));
+    lanes half = lanes3_loose_dot_add(lanes3_abs(row), lanes3_load(block->half),
+                                      lanes_load(block->rounding));
     lanes down = lanes_min(lanes_sub(half, centre), lanes_load(block->cut));
     lanes up = lanes_min(lanes_add(half, centre), lanes_load(block->cut));
     *low = lanes_sub(position, lanes_add(down, pad));
@@ -41,7 +30,7 @@ STILL_INLINE void place_envelopes(const envelope_block *block, const void *const
     lanes_gather_quads(shapes, offsetof(placed_shape, rotation), rotation);
     rotation_rows(rotation, rows);
     lanes_gather_quads(shapes, offsetof(placed_shape, position), position);
-    lanes largest = largest_magnitude((lanes3){position[0], position[1], position[2]});
+    lanes largest = lanes3_max_abs((lanes3){position[0], position[1], position[2]});
     lanes pad = lanes_loose_mul_add(largest, lanes_splat(BOX_PAD_FACTOR * TREE_RELATIVE_PAD),
                                     lanes_load(block->pad));
     lanes low[4], high[4];

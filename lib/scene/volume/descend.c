@@ -104,12 +104,9 @@ STILL_INLINE uint32_t contenders(const probe *p, const site *where, lanes number
 /* The open lane with the least bound or, among those of 0, the lowest number. */
 STILL_INLINE uint32_t most_promising(uint32_t open, lanes bound, lanes numbers)
 {
-    static const uint32_t bits[LANE_COUNT] = {1, 2, 4, 8, 16, 32, 64, 128};
     lanes keys = lanes_select(lanes_less(lanes_zero(), bound), bound,
                               lanes_or(numbers, lanes_int_splat(SIGN_BIT)));
-    lanes is_closed =
-        lanes_int_equal(lanes_and(lanes_int_splat(open), lanes_load(bits)), lanes_zero());
-    keys = lanes_select(is_closed, lanes_int_splat(INT32_MAX), keys);
+    keys = lanes_select(lanes_from_bits(open), keys, lanes_int_splat(INT32_MAX));
     lanes least = lanes_int_min(keys, lanes_swap_halves(keys));
     least = lanes_int_min(least, lanes_shuffle(least, least, 2, 3, 0, 1));
     least = lanes_int_min(least, lanes_shuffle(least, least, 1, 0, 3, 2));

@@ -10,7 +10,6 @@ void STILL_ISA_NAME(still_heightfield_expand)(const still_geometry *heightfield,
         {0, 0, 1, 1, 0, 0, 1, 1}, {0, 1, 1, 2, 0, 1, 1, 2}, {1, 1, 2, 2, 1, 1, 2, 2}};
     static const float steps_z[3][TREE_WIDTH] = {
         {0, 0, 0, 0, 1, 1, 1, 1}, {1, 1, 1, 1, 2, 2, 2, 2}, {1, 0, 1, 0, 2, 1, 2, 1}};
-    static const uint32_t lane_bits[TREE_WIDTH] = {1, 2, 4, 8, 16, 32, 64, 128};
 
     const heightfield_geometry *field = as_heightfield(heightfield);
     uint32_t patch = ref / (TREE_KIND_MASK + 1);
@@ -26,8 +25,7 @@ void STILL_ISA_NAME(still_heightfield_expand)(const still_geometry *heightfield,
                                     lanes_shuffle(next, next, 1, 1, 2, 2))};
 
     /* All ones is both a NaN and STILL_NO_INDEX. */
-    lanes missing = lanes_int_splat(field->missing[cell_patch(field, x, z)]);
-    missing = lanes_int_less(lanes_zero(), lanes_and(missing, lanes_load(lane_bits)));
+    lanes missing = lanes_from_bits(field->missing[cell_patch(field, x, z)]);
     for (int corner = 0; corner < 3; corner++) {
         lanes along_x = lanes_add(lanes_splat((float)x), lanes_load(steps_x[corner]));
         lanes along_z = lanes_add(lanes_splat((float)z), lanes_load(steps_z[corner]));

@@ -399,9 +399,7 @@ static void bounce(batch_rows *rows, uint32_t points, lanes live, speeds *s)
 STILL_INLINE void solve_lanes(const contact_job *job, solver_pass pass, const contact_batch *batch,
                               batch_rows *rows, uint32_t chosen)
 {
-    static const uint32_t lane_bits[LANE_COUNT] = {1, 2, 4, 8, 16, 32, 64, 128};
-    lanes bits = lanes_load(lane_bits);
-    lanes live = lanes_int_equal(lanes_and(bits, lanes_int_splat(chosen)), bits);
+    lanes live = lanes_from_bits(chosen);
     speeds s = gather_speeds(job->movers, batch, offsetof(mover, velocity));
     if (pass == PASS_WARM) {
         warm(rows, batch->points, &s);
