@@ -34,14 +34,14 @@ static void print_line(const char *format, va_list arguments)
         va_end(arguments);             \
     } while (0)
 
-static void remove_unfinished(void)
+RUNS_AFTER_A_CRASH static void remove_unfinished(void)
 {
     const char *path = unfinished;
     if (path)
         unlink(path);
 }
 
-static _Noreturn void give_up(int status)
+RUNS_AFTER_A_CRASH static _Noreturn void give_up(int status)
 {
     remove_unfinished();
     _Exit(status);
@@ -64,7 +64,7 @@ void fail_usage(const char *format, ...)
     give_up(EXIT_USAGE);
 }
 
-void fail_in_signal(const char *line)
+RUNS_AFTER_A_CRASH void fail_in_signal(const char *line)
 {
     (void)!write(STDERR_FILENO, line, strlen(line));
     give_up(EXIT_FAILURE);

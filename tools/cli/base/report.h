@@ -6,6 +6,10 @@
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* For all that a crash handler runs. Before a call that never returns, ASan adds one of its own,
+ * which allocates, and waits for ever if the crash came while the allocator was locked. */
+#define RUNS_AFTER_A_CRASH __attribute__((no_sanitize_address))
+
 enum {
     EXIT_USAGE = 2
 };

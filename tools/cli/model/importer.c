@@ -82,7 +82,7 @@ static struct {
     stack_t stack_before;
 } guard;
 
-static void on_crash(int signal_number)
+RUNS_AFTER_A_CRASH static void on_crash(int signal_number)
 {
     (void)signal_number;
     dup2(guard.real_stderr, STDERR_FILENO);
