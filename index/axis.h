@@ -7,22 +7,27 @@
 
 #include "index/slab.h"
 
-/* What such a ray needs besides its slab_ray. */
+/* A ray that moves by one unit of its tree in a unit of distance. It reaches `bound` on its own
+ * axis at the distance bound * sense + offset. */
 typedef struct axis_ray {
-    alignas(16) float low[4];
-    float high[4];
+    alignas(32) float low[3];
+    float near_offset;
+    float high[3];
+    float far_offset; /* less the ray's start */
 } axis_ray;
 
 /* What all the rays that run the same way have in common. */
 typedef struct axis_heading {
     size_t along, across[2];
     size_t near_side;
+    float sense; /* 1 or -1 */
 } axis_heading;
 
 /* Bearings have a bit for each axis that a ray runs up, and this much higher for each that it runs
  * down. A ray is admitted to the axis test if it has only one. */
 enum {
-    DOWNWARD_BEARINGS = 4
+    DOWNWARD_BEARINGS = 4,
+    ANY_BEARINGS = UINT8_MAX,
 };
 
 STILL_INLINE uint32_t lone_ray_bearings(lone_ray ray)
@@ -35,13 +40,17 @@ STILL_INLINE uint32_t lone_ray_bearings(lone_ray ray)
 STILL_INLINE uint32_t octet_bearings(const ray_octet *rays)
 {
     const lanes components[3] = {rays->direction.x, rays->direction.y, rays->direction.z};
-    uint32_t bearings = 0;
+    lanes bits = lanes_zero();
     for (int axis = 0; axis < 3; axis++) {
-        bearings |= (uint32_t)(lanes_bits(lanes_less(lanes_zero(), components[axis])) != 0) << axis;
-        bearings |= (uint32_t)(lanes_bits(lanes_less(components[axis], lanes_zero())) != 0)
-                    << (axis + DOWNWARD_BEARINGS);
+        lanes up = lanes_less(lanes_zero(), components[axis]);
+        lanes down = lanes_less(components[axis], lanes_zero());
+        bits = lanes_or(
+            bits, lanes_or(lanes_and(up, lanes_int_splat(1u << axis)),
+                           lanes_and(down, lanes_int_splat(1u << (axis + DOWNWARD_BEARINGS)))));
     }
-    return bearings;
+    quad all = quad_or(lanes_low(bits), lanes_high(bits));
+    all = quad_or(all, quad_shuffle(all, all, 2, 3, 0, 1));
+    return quad_first_int(quad_or(all, quad_shuffle(all, all, 1, 0, 3, 2)));
 }
 
 /* Whether all the rays whose bearings were or-ed together run the same way along one axis. */
@@ -59,43 +68,74 @@ STILL_INLINE bool bearings_are_vertical(uint32_t bearings)
 STILL_INLINE axis_heading heading_of(uint32_t admitted_bearings)
 {
     size_t along = lowest_bit(admitted_bearings) % DOWNWARD_BEARINGS;
-    return (axis_heading){along,
-                          {along == 0, 2 - (along == 2)},
-                          admitted_bearings >> DOWNWARD_BEARINGS ? SLAB_SIDE_BYTES : 0};
+    bool downward = admitted_bearings >> DOWNWARD_BEARINGS;
+    return (axis_heading){
+        along, {along == 0, 2 - (along == 2)}, downward ? SLAB_SIDE_BYTES : 0, downward ? -1 : 1};
 }
 
-STILL_INLINE void axis_ray_aim(axis_ray *axis, lone_ray ray, lanes pad)
+/* The fields of an axis_ray, for one ray in each lane. */
+STILL_INLINE void axis_terms_of(lanes terms[LANE_COUNT], axis_heading heading, lanes3 origin,
+                                lanes start)
 {
-    lanes_store(axis, lanes_add(ray.origin, lanes_blend(0x0f, lanes_negate(pad), pad)));
+    lanes pad = lanes_tree_pad(lanes3_max_abs(origin));
+    lanes along = heading.along == 0 ? origin.x : heading.along == 1 ? origin.y : origin.z;
+    lanes behind = lanes_mul(along, lanes_splat(-heading.sense));
+    terms[0] = lanes_sub(origin.x, pad);
+    terms[1] = lanes_sub(origin.y, pad);
+    terms[2] = lanes_sub(origin.z, pad);
+    terms[3] = lanes_sub(behind, pad);
+    terms[4] = lanes_add(origin.x, pad);
+    terms[5] = lanes_add(origin.y, pad);
+    terms[6] = lanes_add(origin.z, pad);
+    terms[7] = lanes_sub(lanes_add(behind, pad), start);
+}
+
+STILL_INLINE void axis_ray_aim(axis_ray *ray, axis_heading heading, still_vec3 origin, float start)
+{
+    lanes terms[LANE_COUNT];
+    axis_terms_of(terms, heading, lanes3_splat(origin), lanes_splat(start));
+    *ray = (axis_ray){{lanes_first(terms[0]), lanes_first(terms[1]), lanes_first(terms[2])},
+                      lanes_first(terms[3]),
+                      {lanes_first(terms[4]), lanes_first(terms[5]), lanes_first(terms[6])},
+                      lanes_first(terms[7])};
 }
 
 /* Aims the axis_ray that lies at `offset` in each of eight items. */
-STILL_INLINE void axis_rays_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays,
-                                lanes pad)
+STILL_INLINE void axis_rays_aim(void *const items[LANE_COUNT], size_t offset, axis_heading heading,
+                                lanes3 origin, lanes start)
 {
-    lanes3 low = lanes3_sub(rays->origin, (lanes3){pad, pad, pad});
-    lanes3 high = lanes3_add(rays->origin, (lanes3){pad, pad, pad});
-    lanes_scatter_eights(
-        items, offset, (const lanes[]){low.x, low.y, low.z, low.z, high.x, high.y, high.z, high.z});
+    lanes terms[LANE_COUNT];
+    axis_terms_of(terms, heading, origin, start);
+    lanes_scatter_eights(items, offset, terms);
 }
 
+/* Each bound is the second operand, which an instruction can read from memory. */
 STILL_INLINE lanes axis_spans(const axis_ray *ray, const tree_node *node, size_t axis)
 {
-    return lanes_and(
-        lanes_less_equal(lanes_load(node->bounds[axis][TREE_LOW]), lanes_splat(ray->high[axis])),
-        lanes_less_equal(lanes_splat(ray->low[axis]), lanes_load(node->bounds[axis][TREE_HIGH])));
+    return lanes_and_not(
+        lanes_less_equal(lanes_splat(ray->low[axis]), lanes_load(node->bounds[axis][TREE_HIGH])),
+        lanes_less(lanes_splat(ray->high[axis]), lanes_load(node->bounds[axis][TREE_LOW])));
 }
 
-/* As slab_test. */
-STILL_INLINE lanes axis_test(axis_heading heading, const axis_ray *ray, const slab_ray *slab,
-                             const tree_node *node, float start, float reach, lanes *entry)
+STILL_INLINE lanes axis_distance(axis_heading heading, const tree_node *node, size_t side,
+                                 float offset)
 {
-    lanes near = slab_distance(slab, node, heading.along, heading.near_side, false);
-    lanes far = slab_distance(slab, node, heading.along, heading.near_side, true);
-    lanes inside = lanes_and(axis_spans(ray, node, heading.across[0]),
+    return lanes_loose_mul_add(lanes_load((const char *)node->bounds[heading.along] + side),
+                               lanes_splat(heading.sense), lanes_splat(offset));
+}
+
+/* As slab_test, but an entry may lie before the start. */
+STILL_INLINE lanes axis_test(axis_heading heading, const axis_ray *ray, const tree_node *node,
+                             float reach, lanes *entry)
+{
+    lanes near = axis_distance(heading, node, heading.near_side, ray->near_offset);
+    lanes far = axis_distance(heading, node, heading.near_side ^ SLAB_SIDE_BYTES, ray->far_offset);
+    lanes across = lanes_and(axis_spans(ray, node, heading.across[0]),
                              axis_spans(ray, node, heading.across[1]));
-    *entry = lanes_max(near, lanes_splat(start));
-    return lanes_and(inside, lanes_less_equal(*entry, lanes_min(far, lanes_splat(reach))));
+    *entry = lanes_max(near, lanes_zero());
+    lanes along = lanes_and(lanes_less_equal(lanes_zero(), far),
+                            lanes_less_equal(*entry, lanes_splat(reach)));
+    return lanes_and(across, along);
 }
 
 #endif

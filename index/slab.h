@@ -47,6 +47,11 @@ STILL_INLINE lanes lone_ray_pad(lone_ray ray)
     return lanes_tree_pad(halves_greatest(lanes_abs(ray.origin)));
 }
 
+STILL_INLINE lanes lone_ray_fastest(lone_ray ray)
+{
+    return halves_greatest(lanes_abs(ray.direction));
+}
+
 /* The fields of a slab_ray, for one axis in each lane. */
 typedef struct slab_terms {
     lanes inverse, near_offset, far_offset, near_side;
@@ -68,10 +73,9 @@ STILL_INLINE slab_terms slab_terms_of(lanes origin, lanes direction, lanes lengt
                         lanes_shift_right(sign, 31 - (int)lowest_bit(SLAB_SIDE_BYTES))};
 }
 
-STILL_INLINE void slab_ray_aim_lone(slab_ray *slab, lone_ray ray, lanes pad)
+STILL_INLINE void slab_ray_aim_lone(slab_ray *slab, lone_ray ray, lanes fastest, lanes pad)
 {
-    slab_terms terms = slab_terms_of(ray.origin, ray.direction, ray.length,
-                                     halves_greatest(lanes_abs(ray.direction)), pad);
+    slab_terms terms = slab_terms_of(ray.origin, ray.direction, ray.length, fastest, pad);
     quad_store(slab->inverse, lanes_low(terms.inverse));
     quad_store(slab->near_offset, lanes_low(terms.near_offset));
     quad_store(slab->far_offset, lanes_low(terms.far_offset));
@@ -83,13 +87,14 @@ STILL_INLINE void slab_ray_aim_lone(slab_ray *slab, lone_ray ray, lanes pad)
 STILL_INLINE void slab_ray_aim(slab_ray *slab, quad origin, quad direction, quad grow)
 {
     lone_ray ray = {lanes_twice(origin), lanes_twice(direction), lanes_splat(1)};
-    slab_ray_aim_lone(slab, ray, lanes_add(lone_ray_pad(ray), lanes_twice(grow)));
+    slab_ray_aim_lone(slab, ray, lone_ray_fastest(ray),
+                      lanes_add(lone_ray_pad(ray), lanes_twice(grow)));
 }
 
 /* Aims the slab_ray that lies at `offset` in each of eight items. */
-STILL_INLINE void slab_rays_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays,
-                                lanes pad)
+STILL_INLINE void slab_rays_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays)
 {
+    lanes pad = lanes_tree_pad(lanes3_max_abs(rays->origin));
     lanes fastest = lanes3_max_abs(rays->direction);
     slab_terms x = slab_terms_of(rays->origin.x, rays->direction.x, rays->length, fastest, pad);
     slab_terms y = slab_terms_of(rays->origin.y, rays->direction.y, rays->length, fastest, pad);

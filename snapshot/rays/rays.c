@@ -26,8 +26,15 @@ static void clear_answers(bool *visible, size_t count)
         visible[i] = false;
 }
 
-static STILL_COLD still_status refuse_ray(still_hit *hit, still_status status)
+/* Not inlined, so that a call with no filter needs no frame of its own. */
+static STILL_NOINLINE still_status check_and_cast(const still_snapshot *snapshot,
+                                                  const still_ray *ray, const still_filter *filter,
+                                                  still_hit *hit)
 {
+    search s;
+    still_status status = begin(&s, snapshot, filter, ray && hit);
+    if (status == STILL_OK)
+        return STILL_ISA_PICK(still_cast_one)(&s, ray, 0, hit);
     clear_hits(hit, 1);
     return status;
 }
@@ -35,14 +42,19 @@ static STILL_COLD still_status refuse_ray(still_hit *hit, still_status status)
 still_status still_raycast(const still_snapshot *snapshot, const still_ray *ray,
                            const still_filter *filter, still_hit *hit)
 {
-    search s;
-    still_status status = begin(&s, snapshot, filter, ray && hit);
-    return status == STILL_OK ? STILL_ISA_PICK(still_cast_one)(&s, ray, 0, hit)
-                              : refuse_ray(hit, status);
+    if (!filter && snapshot && ray && hit)
+        return STILL_ISA_PICK(still_cast_unfiltered)(snapshot_scene(snapshot), ray, hit);
+    return check_and_cast(snapshot, ray, filter, hit);
 }
 
-static STILL_COLD still_status refuse_line(bool *visible, still_status status)
+static STILL_NOINLINE still_status check_and_see(const still_snapshot *snapshot,
+                                                 const still_line *line, const still_filter *filter,
+                                                 bool *visible)
 {
+    search s;
+    still_status status = begin(&s, snapshot, filter, line && visible);
+    if (status == STILL_OK)
+        return STILL_ISA_PICK(still_see_one)(&s, line, 0, visible);
     clear_answers(visible, 1);
     return status;
 }
@@ -50,10 +62,9 @@ static STILL_COLD still_status refuse_line(bool *visible, still_status status)
 still_status still_sight(const still_snapshot *snapshot, const still_line *line,
                          const still_filter *filter, bool *visible)
 {
-    search s;
-    still_status status = begin(&s, snapshot, filter, line && visible);
-    return status == STILL_OK ? STILL_ISA_PICK(still_see_one)(&s, line, 0, visible)
-                              : refuse_line(visible, status);
+    if (!filter && snapshot && line && visible)
+        return STILL_ISA_PICK(still_see_unfiltered)(snapshot_scene(snapshot), line, visible);
+    return check_and_see(snapshot, line, filter, visible);
 }
 
 still_status still_raycast_all(const still_snapshot *snapshot, const still_ray *ray,

@@ -51,8 +51,8 @@ static bool plan_stops(flight *f)
 static void fly(flight *f, stretch *b, probe_goal goal)
 {
     const size_t first = b->next;
-    const size_t places = f->idle_count;
-    while (b->next < b->end || f->idle_count < places) {
+
+    while (b->next < b->end || f->idle_count < f->places) {
         f->ordered |= f->shapes_tested > FEW_TESTS * (b->next - first);
         /* Wait for full passes while the nodes keep the others busy. */
         size_t nodes = list_length(f, TREE_NODE);
@@ -117,15 +117,18 @@ static STILL_NOINLINE void answer_in_flight(const search *s, stretch *b)
     f.nodes_visited = f.shapes_tested = 0;
     f.bearings = 0;
     f.has_entered = false;
+    f.is_unfiltered = search_is_unfiltered(s);
     f.lengths = f.crossing_count = f.idle_count = 0;
     for (size_t i = 0; i < FLIGHT_SIZE && i < b->end - b->next; i++) {
         flyer *ray = &f.flyers[i];
         ray->refs[0] = TREE_END;
         ray->keys[0] = 0;
+        ray->at.tree = NULL;
         for (size_t at = 0; !f.ordered && at < FLIGHT_STACK_SIZE; at += LANE_COUNT)
             lanes_store(ray->keys + at, lanes_zero());
         f.idle[f.idle_count++] = ray;
     }
+    f.places = f.idle_count;
     if (s->filter->stats)
         count_queries(s->filter->stats, b);
     fly(&f, b, b->batch.goal);

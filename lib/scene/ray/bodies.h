@@ -107,7 +107,8 @@ STILL_INLINE void try_other(const search *s, probe *p, const body_record *record
         return;
     shape_path path = path_to_body(record);
     exact_ray ray = probe_exact_ray(p);
-    STILL_ISA_NAME(still_trace_shape)(s, p, &path, &ray);
+    search copy = *s; /* so that the compiler still knows what the walk's own holds */
+    STILL_ISA_NAME(still_trace_shape)(&copy, p, &path, &ray);
 }
 
 /* Returns how many shapes it tested that it has not counted. */

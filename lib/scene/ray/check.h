@@ -9,7 +9,8 @@ still_status still_line_check(const still_line *line, still_error *error);
 
 /* A direction whose squared length lies between this and its inverse neither overflows nor
  * underflows in a kernel, under any scale. */
-#define LEAST_MODERATE_SQUARE 0x1p-40f
+#define LEAST_MODERATE_SQUARE (LEAST_MODERATE_LENGTH * LEAST_MODERATE_LENGTH)
+#define LEAST_MODERATE_LENGTH 0x1p-20f
 
 /* Copies a ray with a moderate direction. An invalid one becomes one that finds nothing. */
 still_status still_ray_tame(const still_ray *ray, still_ray *tamed);

@@ -11,8 +11,8 @@ typedef struct crossing {
     float u, v, slope;
 } crossing;
 
-/* Whether a crossing that a screen finds clear blocks a line, with no more asked. */
-STILL_INLINE bool any_triangle_blocks(const search *s)
+/* Whether every crossing of a surface that the probe sees is a hit, with no more asked. */
+STILL_INLINE bool any_crossing_counts(const search *s)
 {
     return !s->filter->accept && !search_has_flag(s, STILL_SKIP_BACK_FACES);
 }
@@ -69,16 +69,19 @@ typedef void try_triangles_function(const search *s, probe *p, const shape_path 
                                     uint32_t clear, uint32_t unsure);
 STILL_ISA_DECLARE(try_triangles_function, still_try_triangles);
 
-/* `local` is NULL in a level, whose frame is the world. */
+/* `local` may be NULL in a level, whose frame is the world. */
 STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const shape_path *path,
-                           const screen_ray *screen, const exact_ray *local,
+                           const screen_ray *screen, screen_form form, const exact_ray *local,
                            const triangle_leaf *leaf)
 {
-    screened found = screen_leaf(screen, p->reach, leaf);
+    screened found = screen_leaf(screen, form, p->reach, leaf);
     if (STILL_UNLIKELY(found.unsure ||
-                       (goal == FIND_ANY && !any_triangle_blocks(s) && found.clear))) {
-        shape_path copy = *path; /* so that the walk's own can stay in registers */
-        STILL_ISA_NAME(still_try_triangles)(s, p, &copy, local, leaf, found.clear, found.unsure);
+                       (goal == FIND_ANY && !any_crossing_counts(s) && found.clear))) {
+        /* Copies, so that the compiler still knows what the walk's own hold. */
+        search search_copy = *s;
+        shape_path path_copy = *path;
+        STILL_ISA_NAME(still_try_triangles)
+        (&search_copy, p, &path_copy, local, leaf, found.clear, found.unsure);
         return;
     }
     if (goal == FIND_ANY && found.clear)
@@ -86,23 +89,17 @@ STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const sha
     if (goal == FIND_ANY || !found.clear)
         return;
     uint32_t left = found.clear;
-    float earliest[TREE_WIDTH] = {0};
-    uint32_t lane = lowest_bit(left);
-    if (left & (left - 1)) {
-        lanes_store(earliest, earliest_crossings(&found, screen));
-        lane = earliest_triangle(lanes_load(earliest), left);
-    }
-    for (;; lane = lowest_bit(left)) {
+    if (goal == FIND_NEAREST && (left & (left - 1)) && any_crossing_counts(s))
+        left = first_crossings(&found, screen, p->start);
+    do {
+        uint32_t lane = lowest_bit(left);
         exact_crossing exact =
             cross_plane(leaf_triangle(leaf, lane), local ? *local : probe_exact_ray(p), p->length);
         crossing at = crossing_narrow(&exact);
         if (STILL_LIKELY(probe_spans(p, at.distance)))
             report_crossing(s, p, goal, path, leaf->number[lane], &at,
                             normal_in_world(facing_normal(&exact), path));
-        left ^= 1u << lane;
-        if (!left || !(left &= triangles_within(lanes_load(earliest), p->reach)))
-            return;
-    }
+    } while (STILL_UNLIKELY(left &= left - 1));
 }
 
 /* The crossings of eight rays. A loop that fills this in handles doubles alone: with floats among

@@ -30,17 +30,19 @@ typedef struct whereabouts {
 } whereabouts;
 
 typedef struct flyer {
-    alignas(CACHE_LINE) slab_ray slab; /* in the frame of its tree, as `screen` is */
+    /* In the frame of its tree, as `screen` is. */
+    alignas(CACHE_LINE) union {
+        axis_ray axis; /* while the flight's bearings are admitted... */
+        slab_ray slab; /* ...and from then on */
+    };
     whereabouts at;
-    uint32_t depth;         /* where its target was on the stack */
-    uint32_t in_instance;   /* 1 or 0; as wide as `depth`, so that one store sets both */
-    uint32_t next_triangle; /* of its target, to be crossed... */
-    uint32_t clear;         /* ...and the others that it has yet to cross */
+    uint32_t depth;       /* where its target was on the stack */
+    uint32_t in_instance; /* 1 or 0; as wide as `depth`, so that one store sets both */
+    uint32_t clear;       /* the triangles of its target that it has yet to cross */
     alignas(CACHE_LINE) screen_ray screen;
     probe probe;
-    axis_ray axis;              /* only while the flight's bearings are admitted */
-    float earliest[TREE_WIDTH]; /* how near each of `clear` may be */
-    exact_ray local;            /* only in an instance */
+
+    exact_ray local; /* only in an instance */
     /* TREE_END lies at the bottom, and under the tree of an instance. */
     alignas(CACHE_LINE) tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
     stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];
@@ -54,10 +56,12 @@ typedef struct flight {
     flyer *crossing[LIST_ROOM]; /* with clear crossings to work out */
     flyer *idle[LIST_ROOM];
     size_t crossing_count, idle_count;
+    size_t places; /* the flyers in use; one that has had no ray yet is in no tree */
     search search;
     uint64_t nodes_visited, shapes_tested;
     uint32_t bearings; /* of every ray so far, in every frame */
-    bool has_entered;  /* some ray has been in an instance */
+    bool is_unfiltered;
+    bool has_entered; /* some ray has been in an instance */
     /* Whether near children come first. Until it is set, every key is zero. */
     bool ordered;
     const whereabouts *last_stop;
@@ -101,23 +105,24 @@ STILL_INLINE const void *flyer_target(const flyer *ray, size_t kind)
     return ray->at.target - kind;
 }
 
-/* If `pops` is 1, sends a ray to the work on top of its stack; if it is 0, the ray keeps its target
- * and joins no list. Returns the new `lengths`. */
-STILL_INLINE uint64_t flyer_pop_if(flight *f, uint64_t lengths, flyer *ray, uint32_t pops)
+/* Sends a ray to the work at its `depth`. Returns the new `lengths`. */
+STILL_INLINE uint64_t flyer_go_on(flight *f, uint64_t lengths, flyer *ray)
 {
-    size_t ref = ray->refs[ray->depth -= pops];
+    size_t ref = ray->refs[ray->depth];
     const char *target = ray->at.tree + ref;
     ray->at.target = target;
     tree_prefetch(target);
-    prefetch(target + offsetof(triangle_leaf, number)); /* a leaf has one cache line more */
+    /* A leaf of triangles has one cache line more than a node. */
+    prefetch(target + (ref & LEAF_TRIANGLES) * sizeof(triangle_leaf) * 4 / 5);
     size_t shift = ref * 8 & TREE_KIND_MASK * 8;
     f->lists[shift * (LIST_ROOM / 8) + (uint8_t)(lengths >> shift)] = ray;
-    return lengths + ((uint64_t)pops << shift);
+    return lengths + ((uint64_t)1 << shift);
 }
 
 STILL_INLINE uint64_t flyer_pop(flight *f, uint64_t lengths, flyer *ray)
 {
-    return flyer_pop_if(f, lengths, ray, 1);
+    ray->depth--;
+    return flyer_go_on(f, lengths, ray);
 }
 
 STILL_INLINE void pop_all(flight *f, flyer *const *rays, size_t count)
@@ -128,13 +133,14 @@ STILL_INLINE void pop_all(flight *f, flyer *const *rays, size_t count)
     f->lengths = lengths;
 }
 
-/* A bit for each of the eight entries from `from` on that is on the stack and within reach. */
-STILL_INLINE uint32_t flyer_keeps(const flyer *ray, size_t from)
+/* A bit for each entry from `from` on that is on the stack, unless it is among the first eight of
+ * them and out of reach. */
+STILL_INLINE uint64_t flyer_keeps(const flyer *ray, size_t from)
 {
+    _Static_assert(FLIGHT_STACK_SIZE + TREE_WIDTH < 64, "a bit for each entry");
     lanes limit = lanes_or(lanes_splat(ray->probe.reach), lanes_int_splat(TREE_WIDTH - 1));
-    uint32_t near = lanes_bits(lanes_int_less(limit, lanes_load(ray->keys + from))) ^ UINT8_MAX;
-    size_t left = ray->depth - from;
-    return near & ((1u << (left < LANE_COUNT ? left : LANE_COUNT)) - 1);
+    uint64_t far = lanes_bits(lanes_int_less(limit, lanes_load(ray->keys + from)));
+    return ~far & (((uint64_t)1 << (ray->depth - from)) - 1);
 }
 
 /* Drops from the stack what a hit has put out of reach. */
@@ -143,7 +149,7 @@ STILL_INLINE void flyer_prune(flyer *ray)
     size_t kept = 0;
     size_t from = 0;
     do {
-        uint32_t near = flyer_keeps(ray, from);
+        uint32_t near = (uint8_t)flyer_keeps(ray, from);
         lanes packing = lanes_packing(near);
         lanes_store(ray->refs + kept, lanes_permute(lanes_load(ray->refs + from), packing));
         lanes_store(ray->keys + kept, lanes_permute(lanes_load(ray->keys + from), packing));

@@ -14,7 +14,7 @@ STILL_INLINE lone_ray narrow_ray(const exact_ray *ray, float length)
 
 STILL_INLINE void boxes_aim(slab_ray *slab, lone_ray ray)
 {
-    slab_ray_aim_lone(slab, ray, lone_ray_pad(ray));
+    slab_ray_aim_lone(slab, ray, lone_ray_fastest(ray), lone_ray_pad(ray));
 }
 
 STILL_INLINE void screen_aim(screen_ray *screen, lone_ray narrowed)

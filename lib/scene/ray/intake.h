@@ -5,23 +5,35 @@
 #include "lib/scene/ray/check.h"
 #include "lib/scene/ray/probe.h"
 
-/* The rules that both ways share. Each mask is clear for NaN. */
+/* A query's numbers, in the lanes where a lone one has them: two points, each with one more. */
+enum {
+    AT_COORDINATE = 0,
+    AT_START = 3,
+    AT_SQUARED_LENGTH = 7,
+};
 
-STILL_INLINE lanes within_limit(lanes coordinate)
+/* A query with a number outside these goes through check.h. */
+#define POINT(limit) limit, limit, limit
+static const float least_usual[LANE_COUNT] = {POINT(-STILL_MAX_COORDINATE), 0,
+                                              POINT(-STILL_MAX_COORDINATE), LEAST_MODERATE_SQUARE};
+static const float most_usual[LANE_COUNT] = {POINT(STILL_MAX_COORDINATE), STILL_MAX_COORDINATE,
+                                             POINT(STILL_MAX_COORDINATE),
+                                             1 / LEAST_MODERATE_SQUARE};
+#undef POINT
+
+/* For one number of eight queries. The mask is clear for NaN. */
+STILL_INLINE lanes is_usual(lanes value, size_t at)
 {
-    return lanes_less_equal(lanes_abs(coordinate), lanes_splat(STILL_MAX_COORDINATE));
+    return between(lanes_splat(least_usual[at]), value, lanes_splat(most_usual[at]));
 }
 
-STILL_INLINE lanes is_moderate(lanes squared_length)
+/* Likewise for all the numbers of one query. */
+STILL_INLINE lanes lone_is_usual(lanes points, lanes start, lanes squared_length)
 {
-    return between(lanes_splat(LEAST_MODERATE_SQUARE), squared_length,
-                   lanes_splat(1 / LEAST_MODERATE_SQUARE));
-}
-
-STILL_INLINE lanes is_a_stretch(lanes start, lanes reach)
-{
-    return lanes_and(between(lanes_zero(), start, lanes_splat(STILL_MAX_COORDINATE)),
-                     lanes_equal(reach, reach));
+    lanes all = lanes_blend(1 << AT_SQUARED_LENGTH, squared_length,
+                            lanes_blend(1 << AT_START, start, points));
+    return lanes_and_not(lanes_less_equal(all, lanes_load(most_usual)),
+                         lanes_less(all, lanes_load(least_usual)));
 }
 
 /* Summed in the order of lone_length_squared. */
@@ -70,15 +82,53 @@ STILL_INLINE lanes lone_vector(const still_vec3 *v)
                        lanes_blend(0x22, lanes_splat(v->y), lanes_splat(v->x)));
 }
 
-STILL_INLINE void probe_place(probe *p, probe_goal goal, lone_ray ray, lanes start, lanes reach)
+typedef struct lone_query {
+    lone_ray ray;
+    lanes stretch; /* the start in lane 0, and the reach in lane 1 */
+} lone_query;
+
+STILL_INLINE void probe_place(probe *p, probe_goal goal, const lone_query *query)
 {
+    lone_ray ray = query->ray;
     quad with_length = lanes_low(lanes_blend(0x88, ray.length, ray.direction));
     quad_store((char *)p + offsetof(probe, ray.origin), lanes_low(ray.origin));
     quad_store((char *)p + offsetof(probe, ray.unit), quad_div(with_length, lanes_low(ray.length)));
     quad_store((char *)p + offsetof(probe, direction), with_length);
-    p->start = lanes_first(start);
-    p->reach = lanes_first(reach);
-    p->goal = goal;
+    quad_store((char *)p + offsetof(probe, start),
+               lanes_low(lanes_blend(0xcc, lanes_int_splat(goal), query->stretch)));
+}
+
+/* Returns false unless the ray is valid and moderate. */
+STILL_INLINE bool read_ray(lone_query *to, const still_ray *ray)
+{
+    lanes origin = lone_vector(&ray->origin);
+    lanes start = lanes_splat(ray->min_distance);
+    lanes reach = lanes_splat(ray->reach);
+    lanes squared = length_squared(lanes3_splat(ray->direction));
+    *to = (lone_query){{origin, lone_vector(&ray->direction), lanes_sqrt(squared)},
+                       plain_distance(lanes_blend(0x22, reach, start))};
+    return lanes_bits(lanes_and(lone_is_usual(origin, start, squared),
+                                lanes_equal(reach, reach))) == UINT8_MAX;
+}
+
+/* `scale` times `direction` is to - from. */
+STILL_INLINE lone_query line_query(lanes from, lanes to, lanes direction, float scale)
+{
+    lanes length = lanes_sqrt(lone_length_squared(direction));
+    lanes largest = halves_greatest(lanes_max(lanes_abs(from), lanes_abs(to)));
+    lanes reach = line_reach(lanes_mul(length, lanes_splat(scale)), largest);
+    return (lone_query){{from, direction, length}, lanes_blend(0x22, reach, lanes_zero())};
+}
+
+/* As read_ray. */
+STILL_INLINE bool read_line(lone_query *query, const still_line *line)
+{
+    lanes from = lone_vector(&line->from);
+    lanes to = lone_vector(&line->to);
+    lanes direction = lanes_sub(to, from);
+    *query = line_query(from, to, direction, 1);
+    return lanes_bits(lone_is_usual(lanes_blend(0xf0, to, from), lanes_zero(),
+                                    lone_length_squared(direction))) == UINT8_MAX;
 }
 
 /* Places a probe along a ray, and sets `lone`. An invalid ray becomes one that finds nothing. */
@@ -86,24 +136,14 @@ STILL_INLINE still_status probe_along_ray(probe *p, probe_goal goal, const still
                                           lone_ray *lone)
 {
     still_status status = STILL_OK;
-    lanes origin = lone_vector(&ray->origin);
-    lanes direction = lone_vector(&ray->direction);
-    lanes start = lanes_splat(ray->min_distance);
-    lanes reach = lanes_splat(ray->reach);
-    lanes squared = length_squared(lanes3_splat(ray->direction));
-    lanes usual = lanes_and(lanes_and(within_limit(origin), is_a_stretch(start, reach)),
-                            is_moderate(squared));
-    if (STILL_UNLIKELY(lanes_bits(usual) != UINT8_MAX)) {
+    lone_query query;
+    if (STILL_UNLIKELY(!read_ray(&query, ray))) {
         still_ray tamed;
         status = still_ray_tame(ray, &tamed);
-        origin = lone_vector(&tamed.origin);
-        direction = lone_vector(&tamed.direction);
-        start = lanes_splat(tamed.min_distance);
-        reach = lanes_splat(tamed.reach);
-        squared = lone_length_squared(direction);
+        (void)read_ray(&query, &tamed);
     }
-    *lone = (lone_ray){origin, direction, lanes_sqrt(squared)};
-    probe_place(p, goal, *lone, plain_distance(start), plain_distance(reach));
+    *lone = query.ray;
+    probe_place(p, goal, &query);
     return status;
 }
 
@@ -111,25 +151,16 @@ STILL_INLINE still_status probe_along_ray(probe *p, probe_goal goal, const still
 STILL_INLINE still_status probe_along_line(probe *p, const still_line *line, lone_ray *lone)
 {
     still_status status = STILL_OK;
-    lanes from = lone_vector(&line->from);
-    lanes to = lone_vector(&line->to);
-    lanes direction = lanes_sub(to, from);
-    lanes squared = lone_length_squared(direction);
-    lanes length = lanes_sqrt(squared);
-    *lone = (lone_ray){from, direction, length};
-    lanes usual = lanes_and(lanes_and(within_limit(from), within_limit(to)), is_moderate(squared));
-    if (STILL_UNLIKELY(lanes_bits(usual) != UINT8_MAX)) {
+    lone_query query;
+    if (STILL_UNLIKELY(!read_line(&query, line))) {
         tamed_line tamed;
         status = still_line_tame(line, &tamed);
         *p->answer.visible = status == STILL_OK;
-        from = lone_vector(&tamed.from);
-        to = lone_vector(&tamed.to);
-        direction = lone_vector(&tamed.direction);
-        *lone = (lone_ray){from, direction, lanes_sqrt(lone_length_squared(direction))};
-        length = lanes_mul(lone->length, lanes_splat(tamed.scale));
+        query = line_query(lone_vector(&tamed.from), lone_vector(&tamed.to),
+                           lone_vector(&tamed.direction), tamed.scale);
     }
-    lanes largest = halves_greatest(lanes_max(lanes_abs(from), lanes_abs(to)));
-    probe_place(p, FIND_ANY, *lone, lanes_zero(), line_reach(length, largest));
+    *lone = query.ray;
+    probe_place(p, FIND_ANY, &query);
     return status;
 }
 
@@ -166,7 +197,15 @@ typedef struct eight_queries {
 
 STILL_INLINE lanes all_within_limit(lanes3 a)
 {
-    return lanes_and(lanes_and(within_limit(a.x), within_limit(a.y)), within_limit(a.z));
+    return lanes_and(lanes_and(is_usual(a.x, AT_COORDINATE), is_usual(a.y, AT_COORDINATE)),
+                     is_usual(a.z, AT_COORDINATE));
+}
+
+STILL_INLINE void prefetch_eight(probe_goal goal, const batch *b, size_t index)
+{
+    size_t size = goal == FIND_ANY ? sizeof(still_line) : sizeof(still_ray);
+    for (size_t at = 0; at < LANE_COUNT * size; at += 64)
+        prefetch((const char *)b->queries + index * size + at);
 }
 
 /* Reads eight queries from `index` on. Returns false unless all are valid and moderate. */
@@ -191,7 +230,7 @@ STILL_INLINE bool read_eight(eight_queries *to, probe_goal goal, const batch *b,
     lanes3 direction = goal == FIND_ANY ? lanes3_sub(second, origin) : second;
 
     lanes squared = length_squared(direction);
-    lanes usual = lanes_and(all_within_limit(origin), is_moderate(squared));
+    lanes usual = lanes_and(all_within_limit(origin), is_usual(squared, AT_SQUARED_LENGTH));
     to->rays = (ray_octet){origin, direction, lanes_sqrt(squared)};
     if (goal == FIND_ANY) {
         usual = lanes_and(usual, all_within_limit(second));
@@ -199,7 +238,8 @@ STILL_INLINE bool read_eight(eight_queries *to, probe_goal goal, const batch *b,
         to->reach =
             line_reach(to->rays.length, lanes_max(lanes3_max_abs(origin), lanes3_max_abs(second)));
     } else {
-        usual = lanes_and(usual, is_a_stretch(back[2], back[3]));
+        usual =
+            lanes_and(usual, lanes_and(is_usual(back[2], AT_START), lanes_equal(back[3], back[3])));
         to->start = plain_distance(back[2]);
         to->reach = plain_distance(back[3]);
     }

@@ -12,7 +12,7 @@ static STILL_NOINLINE void scan_surface(const search *s, probe *p, const shape_p
         triangle_leaf scratch;
         const triangle_leaf *leaf =
             surface_leaf(surface, still_surface_leaf_ref(surface, i), &scratch);
-        screened found = screen_leaf(screen, p->reach, leaf);
+        screened found = screen_leaf(screen, IN_ANY_FRAME, p->reach, leaf);
         if (found.clear | found.unsure)
             STILL_ISA_NAME(still_try_triangles)
         (s, p, path, local, leaf, 0, found.clear | found.unsure);
@@ -31,9 +31,9 @@ static STILL_NOINLINE void trace_surface(const search *s, probe *p, const shape_
     if (search_has_flag(s, STILL_LINEAR_SCAN))
         scan_surface(s, p, path, &screen, local);
     else if (p->goal == FIND_ANY)
-        walk_surface(s, p, FIND_ANY, path, &boxes, &screen, local);
+        walk_surface(s, p, FIND_ANY, path, &boxes, &screen, IN_ANY_FRAME, local);
     else
-        walk_surface(s, p, p->goal, path, &boxes, &screen, local);
+        walk_surface(s, p, p->goal, path, &boxes, &screen, IN_ANY_FRAME, local);
 }
 
 static void trace_part(const search *s, probe *p, const shape_path *compound,

@@ -16,7 +16,7 @@ STILL_INLINE void gather_corners(eight_candidates *to, flyer *const rays[LANE_CO
         const float *from[4];
         for (size_t i = 0; i < 4; i++)
             from[i] = (const float *)flyer_target(rays[first + i], LEAF_TRIANGLES) +
-                      rays[first + i]->next_triangle;
+                      lowest_bit(rays[first + i]->clear);
         for (size_t row = 0; row < 9; row++) {
             size_t at = row * TREE_WIDTH;
             quad_store_doubles(&to->points[row % 3][row / 3][first],
@@ -67,26 +67,38 @@ static STILL_NOINLINE quad normal_out_of_instance(const flyer *ray, quad normal)
     return normal_in_world(normal, &path);
 }
 
+STILL_INLINE void report_eight(const search s, flyer *const *rays, size_t count,
+                               const crossing_rows *found)
+{
+    for (size_t i = 0; i < count; i++) {
+        flyer *ray = rays[i];
+        const triangle_leaf *leaf = flyer_target(ray, LEAF_TRIANGLES);
+        shape_path path = path_to(ray->at.surface, true);
+        if (STILL_LIKELY(probe_spans(&ray->probe, found->at[i].distance)))
+            report_crossing(&s, &ray->probe, FIND_NEAREST, &path,
+                            leaf->number[lowest_bit(ray->clear)], &found->at[i],
+                            quad_load(found->normals[i]));
+    }
+}
+
 /* Most rays have nothing left within reach, and go straight to the end of their tree. */
 STILL_INLINE void leave_crossings(flight *f, flyer **rays, size_t count)
 {
     flyer **going_on = rays;
-    flyer **staying = f->crossing + f->crossing_count;
     flyer **first_ended = list_of(f, TREE_END) + list_length(f, TREE_END);
     flyer **ended = first_ended;
     for (size_t i = 0; i < count; i++) {
         flyer *ray = rays[i];
-        *going_on = *staying = *ended = ray;
-        uint32_t left = ray->clear & triangles_within(lanes_load(ray->earliest), ray->probe.reach);
-        ray->clear = left & (left - 1);
-        ray->next_triangle = lowest_bit(left | 1u << LANE_COUNT);
-        uint32_t stays = has_any(left);
-        uint32_t has_more = has_any(flyer_keeps(ray, 0) >> 1 | ray->depth / LANE_COUNT | left);
-        staying += stays;
-        going_on += has_more - stays;
+        if (STILL_UNLIKELY(ray->clear & (ray->clear - 1))) {
+            ray->clear &= ray->clear - 1;
+            f->crossing[f->crossing_count++] = ray;
+            continue;
+        }
+        *going_on = *ended = ray;
+        size_t has_more = flyer_keeps(ray, 0) > 1;
+        going_on += has_more;
         ended += has_more ^ 1;
     }
-    f->crossing_count = (size_t)(staying - f->crossing);
     f->lengths += (uint64_t)(ended - first_ended) << 8 * TREE_END;
     for (flyer **each = rays; each < going_on; each++)
         flyer_prune(*each);
@@ -114,15 +126,10 @@ static STILL_NOINLINE void pass_crossings(flight *f)
                        normal_out_of_instance(rays[i], quad_load(found.normals[i])));
     }
 
-    const search s = f->search;
-    for (size_t i = 0; i < count; i++) {
-        flyer *ray = rays[i];
-        const triangle_leaf *leaf = flyer_target(ray, LEAF_TRIANGLES);
-        shape_path path = path_to(ray->at.surface, true);
-        if (STILL_LIKELY(probe_spans(&ray->probe, found.at[i].distance)))
-            report_crossing(&s, &ray->probe, FIND_NEAREST, &path, leaf->number[ray->next_triangle],
-                            &found.at[i], quad_load(found.normals[i]));
-    }
+    if (f->is_unfiltered)
+        report_eight(unfiltered(f->search.scene), rays, count, &found);
+    else
+        report_eight(f->search, rays, count, &found);
     leave_crossings(f, rays, count);
 }
 

@@ -10,9 +10,8 @@ STILL_INLINE lanes flyer_test(const flyer *ray, probe_goal goal, const axis_head
 {
     const tree_node *node = flyer_target(ray, TREE_NODE);
     float start = goal == FIND_ANY ? 0 : ray->probe.start;
-    return heading
-               ? axis_test(*heading, &ray->axis, &ray->slab, node, start, ray->probe.reach, entry)
-               : slab_test(&ray->slab, node, start, ray->probe.reach, entry);
+    return heading ? axis_test(*heading, &ray->axis, node, ray->probe.reach, entry)
+                   : slab_test(&ray->slab, node, start, ray->probe.reach, entry);
 }
 
 enum {
@@ -25,13 +24,14 @@ static STILL_COLD void finish_alone(const flight *f, flyer *ray)
 {
     STILL_ISA_NAME(still_trace_scene)(&f->search, &ray->probe);
     flyer_land(f, ray);
+    ray->depth--;
 }
 
 STILL_INLINE uint64_t leave_node(flight *f, uint64_t lengths, flyer *ray)
 {
-    if (STILL_UNLIKELY(ray->depth > FLIGHT_STACK_SIZE))
+    if (STILL_UNLIKELY(ray->depth >= FLIGHT_STACK_SIZE))
         finish_alone(f, ray);
-    return flyer_pop(f, lengths, ray);
+    return flyer_go_on(f, lengths, ray);
 }
 
 /* The sort takes two for the price of one. They may be the same ray. */
@@ -50,7 +50,7 @@ STILL_INLINE void push_two_in_order(flyer *const rays[2], const axis_heading *he
     const tree_node *nodes[2] = {flyer_target(rays[0], TREE_NODE),
                                  flyer_target(rays[1], TREE_NODE)};
     for (int i = 0; i < 2; i++) {
-        rays[i]->depth = depths[i] + counts[i];
+        rays[i]->depth = depths[i] + counts[i] - 1;
         push_sorted(rays[i]->refs + depths[i], rays[i]->keys + depths[i], nodes[i], keys[i]);
     }
 }
@@ -60,7 +60,8 @@ STILL_INLINE void push_in_any_order(flyer *ray, probe_goal goal, const axis_head
     lanes entry;
     uint32_t touched = lanes_bits(flyer_test(ray, goal, heading, &entry));
     uint32_t depth = ray->depth;
-    ray->depth = depth + push_unordered(ray->refs + depth, flyer_target(ray, TREE_NODE), touched);
+    ray->depth =
+        depth + push_unordered(ray->refs + depth, flyer_target(ray, TREE_NODE), touched) - 1;
 }
 
 /* The pops are spread among the tests, so that their prefetches do not queue up. */
@@ -106,11 +107,11 @@ static STILL_NOINLINE void pass_nodes(flight *f, probe_goal goal)
     }
     axis_heading heading = heading_of(f->bearings);
     if (heading.along == 0)
-        step_all(f, goal, &(axis_heading){0, {1, 2}, heading.near_side});
+        step_all(f, goal, &(axis_heading){0, {1, 2}, heading.near_side, heading.sense});
     else if (heading.along == 1)
-        step_all(f, goal, &(axis_heading){1, {0, 2}, heading.near_side});
+        step_all(f, goal, &(axis_heading){1, {0, 2}, heading.near_side, heading.sense});
     else
-        step_all(f, goal, &(axis_heading){2, {0, 1}, heading.near_side});
+        step_all(f, goal, &(axis_heading){2, {0, 1}, heading.near_side, heading.sense});
 }
 
 #endif

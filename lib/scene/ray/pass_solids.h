@@ -64,28 +64,34 @@ STILL_INLINE eight_entries enter_primitives(const eight_pairs *pairs)
                            solid_normals(normal, t, pairs->rays.direction)};
 }
 
+STILL_INLINE void report_primitives(const flight *f, const search s, probe_goal goal,
+                                    flyer *const *rays, const eight_pairs *pairs,
+                                    const eight_entries *entries)
+{
+    float t[LANE_COUNT];
+    lanes_store(t, entries->t);
+    float normals[LANE_COUNT][4];
+    if (goal != FIND_ANY)
+        store_rows(normals, (const lanes[4]){entries->normal.x, entries->normal.y,
+                                             entries->normal.z, entries->t});
+    for (uint32_t found = lanes_bits(entries->found) & pairs->used; found; found &= found - 1) {
+        uint32_t lane = lowest_bit(found);
+        probe *p = &rays[lane]->probe;
+        if (claim_body(&s, p, goal, pairs->records[lane], t[lane]))
+            report_body(&s, p, goal, pairs->records[lane], t[lane], quad_load(normals[lane]));
+        flyer_settle(f, rays[lane], goal);
+    }
+}
+
 STILL_INLINE void try_eight_primitives(flight *f, probe_goal goal, flyer *const *rays, size_t count)
 {
     eight_pairs pairs;
     gather_pairs(&pairs, rays, count, LEAF_PRIMITIVE);
     eight_entries entries = enter_primitives(&pairs);
-    uint32_t found = lanes_bits(entries.found) & pairs.used;
-    float t[LANE_COUNT];
-    lanes_store(t, entries.t);
-    float normals[LANE_COUNT][4];
-    if (goal != FIND_ANY)
-        store_rows(normals, (const lanes[4]){entries.normal.x, entries.normal.y, entries.normal.z,
-                                             entries.t});
-
-    const search s = f->search;
-
-    for (; found; found &= found - 1) {
-        uint32_t lane = lowest_bit(found);
-        probe *p = &rays[lane]->probe;
-        if (claim_body(&s, p, goal, pairs.records[lane], t[lane]))
-            report_body(&s, p, goal, pairs.records[lane], t[lane], quad_load(normals[lane]));
-        flyer_settle(f, rays[lane], goal);
-    }
+    if (f->is_unfiltered)
+        report_primitives(f, unfiltered(f->search.scene), goal, rays, &pairs, &entries);
+    else
+        report_primitives(f, f->search, goal, rays, &pairs, &entries);
 }
 
 STILL_INLINE void try_eight_hulls(flight *f, probe_goal goal, flyer *const *rays, size_t count)

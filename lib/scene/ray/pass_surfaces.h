@@ -34,23 +34,10 @@ STILL_INLINE uint32_t has_any(uint32_t triangles)
     return (triangles + UINT8_MAX) >> LANE_COUNT;
 }
 
-STILL_INLINE void choose_triangle(flyer *ray, const screened *found)
+STILL_INLINE void screen_flyer(const flyer *ray, probe_goal goal, screen_form form, screened *to)
 {
-    uint32_t others = found->clear & (found->clear - 1);
-    uint32_t first = lowest_bit(found->clear | 1u << LANE_COUNT);
-    if (STILL_UNLIKELY(others)) {
-        lanes earliest = earliest_crossings(found, &ray->screen);
-        lanes_store(ray->earliest, earliest);
-        first = earliest_triangle(earliest, found->clear);
-        others = found->clear ^ 1u << first;
-    }
-    ray->next_triangle = first;
-    ray->clear = others;
-}
-
-STILL_INLINE void screen_flyer(const flyer *ray, probe_goal goal, screened *to)
-{
-    screened found = screen_leaf(&ray->screen, ray->probe.reach, flyer_target(ray, LEAF_TRIANGLES));
+    screened found =
+        screen_leaf(&ray->screen, form, ray->probe.reach, flyer_target(ray, LEAF_TRIANGLES));
     to->clear = found.clear;
     to->unsure = found.unsure;
     if (goal == FIND_NEAREST) {
@@ -61,44 +48,47 @@ STILL_INLINE void screen_flyer(const flyer *ray, probe_goal goal, screened *to)
 }
 
 /* Where screened rays go. One with a clear crossing is staying: a ray to work it out, a line to be
- * idle. The others pop. */
+ * idle. The others will pop. */
 typedef struct leaf_sorter {
-    uint64_t lengths;
-    flyer **staying;
-    uint32_t to_ask; /* the triangles whose clear crossings the filter may still refuse */
+    flyer **staying, **going;
+    bool any_counts;
 } leaf_sorter;
 
 STILL_INLINE void leave_leaf(flight *f, leaf_sorter *sorter, flyer *ray, probe_goal goal,
                              const screened *found)
 {
-    uint32_t stays = 0;
-    if (STILL_UNLIKELY(found->unsure | (found->clear & sorter->to_ask))) {
+    uint32_t clear = found->clear;
+    uint32_t to_ask = goal == FIND_NEAREST || sorter->any_counts ? 0 : UINT8_MAX;
+    *sorter->staying = *sorter->going = ray;
+    if (STILL_UNLIKELY(found->unsure | (clear & to_ask))) {
         try_carefully(f, ray, found);
-    } else {
-        stays = has_any(found->clear);
-        if (goal == FIND_ANY)
-            *ray->probe.answer.visible = stays ^ 1;
-        else
-            choose_triangle(ray, found);
+        sorter->going++;
+        return;
     }
-    *sorter->staying = ray;
+    uint32_t stays = has_any(clear);
     sorter->staying += stays;
-    sorter->lengths = flyer_pop_if(f, sorter->lengths, ray, stays ^ 1);
+    sorter->going += stays ^ 1;
+    if (goal == FIND_ANY) {
+        *ray->probe.answer.visible = stays ^ 1;
+        return;
+    }
+    if (STILL_UNLIKELY(clear & (clear - 1)) && sorter->any_counts)
+        clear = first_crossings(found, &ray->screen, ray->probe.start);
+    ray->clear = clear;
 }
 
-STILL_INLINE void screen_all(flight *f, probe_goal goal)
+STILL_INLINE void screen_all(flight *f, probe_goal goal, screen_form form)
 {
     flyer **rays = list_of(f, LEAF_TRIANGLES);
     size_t count = list_take(f, LEAF_TRIANGLES);
     f->shapes_tested += count * TREE_WIDTH;
     flyer **stayed = goal == FIND_ANY ? f->idle : f->crossing;
     size_t *stayed_count = goal == FIND_ANY ? &f->idle_count : &f->crossing_count;
-    leaf_sorter sorter = {f->lengths, stayed + *stayed_count,
-                          goal == FIND_NEAREST || any_triangle_blocks(&f->search) ? 0 : UINT8_MAX};
+    leaf_sorter sorter = {stayed + *stayed_count, rays, any_crossing_counts(&f->search)};
     screened found[FLIGHT_SIZE];
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        screen_flyer(rays[i], goal, &found[i]);
+        screen_flyer(rays[i], goal, form, &found[i]);
         if (i >= LEAF_LAG) {
             leave_leaf(f, &sorter, rays[left], goal, &found[left]);
             left++;
@@ -106,16 +96,22 @@ STILL_INLINE void screen_all(flight *f, probe_goal goal)
     }
     for (; left < count; left++)
         leave_leaf(f, &sorter, rays[left], goal, &found[left]);
-    f->lengths = sorter.lengths;
+    pop_all(f, rays, (size_t)(sorter.going - rays));
     *stayed_count = (size_t)(sorter.staying - stayed);
 }
 
 static STILL_NOINLINE void pass_triangles(flight *f, probe_goal goal)
 {
-    if (goal == FIND_ANY)
-        screen_all(f, FIND_ANY);
+    if (goal == FIND_ANY && f->has_entered)
+        screen_all(f, FIND_ANY, IN_ANY_FRAME);
+    else if (goal == FIND_ANY)
+        screen_all(f, FIND_ANY, IN_THE_WORLD);
+    else if (f->has_entered)
+        screen_all(f, FIND_NEAREST, IN_ANY_FRAME);
+    else if (bearings_are_vertical(f->bearings))
+        screen_all(f, FIND_NEAREST, ALONG_WORLD_Y);
     else
-        screen_all(f, FIND_NEAREST);
+        screen_all(f, FIND_NEAREST, IN_THE_WORLD);
 }
 
 static STILL_NOINLINE void pass_cells(flight *f, probe_goal goal)
@@ -127,7 +123,8 @@ static STILL_NOINLINE void pass_cells(flight *f, probe_goal goal)
         flyer *ray = rays[i];
         shape_path path = flyer_path(ray);
         triangle_leaf scratch;
-        try_leaf(&f->search, &ray->probe, goal, &path, &ray->screen, flyer_local_ray(ray),
+        try_leaf(&f->search, &ray->probe, goal, &path, &ray->screen, IN_ANY_FRAME,
+                 flyer_local_ray(ray),
                  surface_leaf(path.placed->geometry, ray->refs[ray->depth], &scratch));
         flyer_settle(f, ray, goal);
     }

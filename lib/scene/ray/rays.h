@@ -17,6 +17,15 @@ typedef still_status see_one_function(const search *s, const still_line *line, s
                                       bool *visible);
 STILL_ISA_DECLARE(see_one_function, still_see_one);
 
+/* The same with no filter, by a shorter way. */
+typedef still_status cast_unfiltered_function(const scene *in, const still_ray *ray,
+                                              still_hit *hit);
+STILL_ISA_DECLARE(cast_unfiltered_function, still_cast_unfiltered);
+
+typedef still_status see_unfiltered_function(const scene *in, const still_line *line,
+                                             bool *visible);
+STILL_ISA_DECLARE(see_unfiltered_function, still_see_unfiltered);
+
 typedef still_status cast_all_function(const search *s, const still_ray *ray, still_hit *hits,
                                        size_t capacity, size_t *written);
 STILL_ISA_DECLARE(cast_all_function, still_cast_all);

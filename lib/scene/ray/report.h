@@ -35,6 +35,20 @@ STILL_INLINE still_vec3 world_normal(dvec3 normal, const shape_path *path)
     return dvec3_narrow(dvec3_unit_or(normal, (dvec3){0, 0, 0}));
 }
 
+STILL_INLINE bool search_is_unfiltered(const search *s)
+{
+    const still_filter *filter = s->filter;
+    return !(filter->layers | filter->exclude_layers | filter->flags) && !filter->ignore_count &&
+           !filter->accept && !filter->stats;
+}
+
+/* Such a search, in a form that lets the compiler drop the filter's tests. */
+STILL_INLINE search unfiltered(const scene *in)
+{
+    static const still_filter none = {0};
+    return (search){in, &none, 0};
+}
+
 STILL_INLINE bool probe_ignores(const probe *p, const body_record *record)
 {
     return STILL_UNLIKELY(record_is(record, p->ignored[0])) ||

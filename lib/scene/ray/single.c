@@ -26,39 +26,75 @@ STILL_INLINE void walk_level(const search *s, probe *p, probe_goal goal, const s
                              const slab_ray *boxes)
 {
     shape_path path = path_to(tier->level, true);
-    walk_surface(s, p, goal, &path, boxes, &p->ray, NULL);
+    walk_surface(s, p, goal, &path, boxes, &p->ray, IN_THE_WORLD, NULL);
 }
 
-/* Each walk is a function of its own for each goal. Inlined, a compiler that sees the ray being
- * aimed keeps it in a few registers, and then pays at every node to take it apart. */
+/* Each walk is a function of its own for each goal, and so has the registers to itself. */
 typedef void tier_walk(const search *s, probe *p, const scene_tier *tier, const slab_ray *boxes);
 
-#define DEFINE_WALK(name, walk, goal)                                                  \
+#define DEFINE_WALK(name, walk, goal, view)                                            \
     static STILL_NOINLINE void name(const search *s, probe *p, const scene_tier *tier, \
                                     const slab_ray *boxes)                             \
     {                                                                                  \
-        walk(s, p, goal, tier, boxes);                                                 \
+        const search seen = view;                                                      \
+        walk(&seen, p, goal, tier, boxes);                                             \
     }
-DEFINE_WALK(nearest_in_level, walk_level, FIND_NEAREST)
-DEFINE_WALK(any_in_level, walk_level, FIND_ANY)
-DEFINE_WALK(all_in_level, walk_level, FIND_ALL)
-DEFINE_WALK(nearest_in_bodies, walk_bodies, FIND_NEAREST)
-DEFINE_WALK(any_in_bodies, walk_bodies, FIND_ANY)
-DEFINE_WALK(all_in_bodies, walk_bodies, FIND_ALL)
+DEFINE_WALK(nearest_in_level, walk_level, FIND_NEAREST, *s)
+DEFINE_WALK(any_in_level, walk_level, FIND_ANY, *s)
+DEFINE_WALK(all_in_level, walk_level, FIND_ALL, *s)
+DEFINE_WALK(nearest_in_bodies, walk_bodies, FIND_NEAREST, *s)
+DEFINE_WALK(any_in_bodies, walk_bodies, FIND_ANY, *s)
+DEFINE_WALK(all_in_bodies, walk_bodies, FIND_ALL, *s)
+DEFINE_WALK(nearest_in_unfiltered_bodies, walk_bodies, FIND_NEAREST, unfiltered(s->scene))
+DEFINE_WALK(any_in_unfiltered_bodies, walk_bodies, FIND_ANY, unfiltered(s->scene))
 #undef DEFINE_WALK
+
+/* All of the scene but the level `walked`, which may be NULL. */
+STILL_INLINE void walk_tiers(const search *s, probe *p, probe_goal goal, const slab_ray *boxes,
+                             tier_walk *bodies_walk, const body_record *walked)
+{
+    static tier_walk *const walk_level_for[] = {nearest_in_level, any_in_level, all_in_level};
+    const scene_tier *tier = s->scene->tiers;
+    for (const scene_tier *end = tier + s->scene->tier_count; tier < end; tier++) {
+        if (tier->level && tier->level != walked && probe_sees(s, p, tier->level))
+            walk_level_for[goal](s, p, tier, boxes);
+        if (tier->root != TREE_END && (goal == FIND_NEAREST || !probe_is_over(p)))
+            bodies_walk(s, p, tier, boxes);
+    }
+}
+
+STILL_INLINE void aim_in_the_world(slab_ray *boxes, lone_ray lone)
+{
+    slab_ray_aim_lone(boxes, lone, lanes_splat(LEAST_MODERATE_LENGTH), lone_ray_pad(lone));
+}
 
 STILL_INLINE void walk_scene(const search *s, probe *p, probe_goal goal, lone_ray lone)
 {
-    static tier_walk *const walk_level_for[] = {nearest_in_level, any_in_level, all_in_level};
     static tier_walk *const walk_bodies_for[] = {nearest_in_bodies, any_in_bodies, all_in_bodies};
     slab_ray boxes;
-    boxes_aim(&boxes, lone);
-    const scene_tier *tier = s->scene->tiers;
-    for (const scene_tier *end = tier + s->scene->tier_count; tier < end; tier++) {
-        if (tier->level && probe_sees(s, p, tier->level))
-            walk_level_for[goal](s, p, tier, &boxes);
-        if (tier->root != TREE_END && (goal == FIND_NEAREST || !probe_is_over(p)))
-            walk_bodies_for[goal](s, p, tier, &boxes);
+    aim_in_the_world(&boxes, lone);
+    walk_tiers(s, p, goal, &boxes, walk_bodies_for[goal], NULL);
+}
+
+/* A ray's own work is a few hundred instructions, so the calls around it count. This walks the
+ * first level with none. */
+STILL_INLINE void walk_unfiltered(const scene *in, probe *p, probe_goal goal, lone_ray lone)
+{
+    const search s = unfiltered(in);
+    slab_ray aimed;
+    aim_in_the_world(&aimed, lone);
+    /* A compiler that sees the ray being aimed keeps it in a few registers, and then pays at every
+     * node to take it apart. */
+    const slab_ray *volatile hidden = &aimed;
+    const slab_ray *boxes = hidden;
+    const scene_tier *first = in->tiers;
+    if (first->level && probe_sees(&s, p, first->level))
+        walk_level(&s, p, goal, first, boxes);
+    if (first->root != TREE_END || in->tier_count > 1) {
+        const search copy = s;
+        walk_tiers(&copy, p, goal, boxes,
+                   goal == FIND_ANY ? any_in_unfiltered_bodies : nearest_in_unfiltered_bodies,
+                   first->level);
     }
 }
 
@@ -78,12 +114,15 @@ static void scan_scene(const search *s, probe *p)
 }
 
 /* A box around the only solid would be one more test, and skip nothing but that solid's. */
+STILL_INLINE bool is_one_solid(const scene *in)
+{
+    return in->tier_count == 1 && !in->tiers->level && in->tiers->record_count == 1 &&
+           !in->tiers->records->placed.geometry;
+}
+
 STILL_INLINE bool is_scanned(const search *s)
 {
-    const scene *in = s->scene;
-    return search_has_flag(s, STILL_LINEAR_SCAN) ||
-           (in->tier_count == 1 && in->tiers->record_count == 1 &&
-            !in->tiers->records->placed.geometry);
+    return search_has_flag(s, STILL_LINEAR_SCAN) || is_one_solid(s->scene);
 }
 
 STILL_NOINLINE void STILL_ISA_NAME(still_trace_scene)(const search *s, probe *p)
@@ -114,30 +153,77 @@ STILL_INLINE void answer(const search *s, probe *p, probe_goal goal, lone_ray lo
         walk_scene(s, p, goal, lone);
 }
 
-still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ray, size_t query,
-                                            still_hit *hit)
+static STILL_NOINLINE still_status cast_any_ray(const search *s, const still_ray *ray, size_t query,
+                                                still_hit *hit)
 {
     probe p;
     lone_ray lone;
     still_status status = probe_along_ray(&p, FIND_NEAREST, ray, &lone);
     probe_takes_ray(&p, ray, query, hit);
-    if (status != STILL_OK)
-        return status;
-    answer(s, &p, FIND_NEAREST, lone);
-    return STILL_OK;
+    if (status == STILL_OK)
+        answer(s, &p, FIND_NEAREST, lone);
+    return status;
 }
 
-still_status STILL_ISA_NAME(still_see_one)(const search *s, const still_line *line, size_t query,
-                                           bool *visible)
+static STILL_NOINLINE still_status see_any_line(const search *s, const still_line *line,
+                                                size_t query, bool *visible)
 {
     probe p;
     lone_ray lone;
     probe_takes_line(&p, line, query, visible);
     still_status status = probe_along_line(&p, line, &lone);
-    if (status != STILL_OK)
-        return status;
-    answer(s, &p, FIND_ANY, lone);
+    if (status == STILL_OK)
+        answer(s, &p, FIND_ANY, lone);
+    return status;
+}
+
+STILL_INLINE bool is_worth_a_walk(const scene *in)
+{
+    return in->tier_count > 0 && !is_one_solid(in);
+}
+
+still_status STILL_ISA_NAME(still_cast_unfiltered)(const scene *in, const still_ray *ray,
+                                                   still_hit *hit)
+{
+    lone_query query;
+    if (STILL_UNLIKELY(!read_ray(&query, ray) || !is_worth_a_walk(in))) {
+        const search s = unfiltered(in);
+        return cast_any_ray(&s, ray, 0, hit);
+    }
+    probe p;
+    probe_place(&p, FIND_NEAREST, &query);
+    probe_takes_ray(&p, ray, 0, hit);
+    walk_unfiltered(in, &p, FIND_NEAREST, query.ray);
     return STILL_OK;
+}
+
+still_status STILL_ISA_NAME(still_see_unfiltered)(const scene *in, const still_line *line,
+                                                  bool *visible)
+{
+    lone_query query;
+    if (STILL_UNLIKELY(!read_line(&query, line) || !is_worth_a_walk(in))) {
+        const search s = unfiltered(in);
+        return see_any_line(&s, line, 0, visible);
+    }
+    probe p;
+    probe_place(&p, FIND_ANY, &query);
+    probe_takes_line(&p, line, 0, visible);
+    walk_unfiltered(in, &p, FIND_ANY, query.ray);
+    return STILL_OK;
+}
+
+still_status STILL_ISA_NAME(still_cast_one)(const search *s, const still_ray *ray, size_t query,
+                                            still_hit *hit)
+{
+    return search_is_unfiltered(s) ? STILL_ISA_NAME(still_cast_unfiltered)(s->scene, ray, hit)
+                                   : cast_any_ray(s, ray, query, hit);
+}
+
+still_status STILL_ISA_NAME(still_see_one)(const search *s, const still_line *line, size_t query,
+                                           bool *visible)
+{
+    return search_is_unfiltered(s) ? STILL_ISA_NAME(still_see_unfiltered)(s->scene, line, visible)
+                                   : see_any_line(s, line, query, visible);
 }
 
 still_status STILL_ISA_NAME(still_cast_all)(const search *s, const still_ray *ray, still_hit *hits,

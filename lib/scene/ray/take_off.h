@@ -23,32 +23,29 @@ static STILL_NOINLINE void launch_one(flight *f, stretch *b, flyer *ray)
     lone_ray lone;
     note_status(b, probe_from_batch(&ray->probe, &b->batch, b->next++, &lone));
     ray->screen = ray->probe.ray;
-    flyer_aim(f, ray, lone);
+    flyer_aim(f, ray, lone, false);
     go_to_stop(ray, f->stops);
 }
 
-STILL_INLINE void begin_eight_in_level(const flight *f, flyer *const *rays, const ray_octet *octet)
+/* Where each of eight rays enters the first stop. */
+STILL_INLINE void choose_first_nodes(const flight *f, lanes3 origin, tree_ref roots[LANE_COUNT])
 {
-    const whereabouts stop = f->stops[0];
-    const column_grid *columns =
-        bearings_are_vertical(f->bearings) ? surface_columns(stop.surface->placed.geometry) : NULL;
-    if (!columns) {
-        for (size_t i = 0; i < LANE_COUNT; i++)
-            begin_level(rays[i], stop.surface, stop.target);
+    const whereabouts *stop = f->stops;
+    lanes_store(roots, lanes_int_splat((tree_ref)(stop->target - stop->tree)));
+    const column_grid *columns = stop->surface && bearings_are_vertical(f->bearings)
+                                     ? surface_columns(stop->surface->placed.geometry)
+                                     : NULL;
+    if (!columns)
         return;
-    }
     float x[LANE_COUNT];
     float z[LANE_COUNT];
-    tree_ref roots[LANE_COUNT];
-    lanes_store(x, octet->origin.x);
-    lanes_store(z, octet->origin.z);
+    lanes_store(x, origin.x);
+    lanes_store(z, origin.z);
     const column_grid grid = *columns;
     for (size_t i = 0; i < LANE_COUNT; i++)
         roots[i] = column_at(&grid, x[i], z[i]);
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        tree_prefetch(stop.tree + roots[i]);
-        begin_level(rays[i], stop.surface, stop.tree + roots[i]);
-    }
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        tree_prefetch(stop->tree + roots[i]);
 }
 
 /* As launch_one for the next eight. Returns false, and does nothing, unless they are all usual. */
@@ -62,23 +59,23 @@ STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_
     b->next += LANE_COUNT;
 
     void *const items[] = {rays[0], rays[1], rays[2], rays[3], rays[4], rays[5], rays[6], rays[7]};
+    if (bearings_admitted(f->bearings) && stays_on_the_axis(f, octet_bearings(&queries.rays)))
+        axis_rays_aim(items, offsetof(flyer, axis), heading_of(f->bearings), queries.rays.origin,
+                      queries.start);
+    else
+        slab_rays_aim(items, offsetof(flyer, slab), &queries.rays);
+    tree_ref roots[LANE_COUNT];
+    choose_first_nodes(f, queries.rays.origin, roots);
     const whereabouts stop = f->stops[0];
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        flyer *ray = items[i];
-        probe_takes_query(&ray->probe, goal, &all, first + i);
-        begin_stop(ray, &stop);
-    }
-    lanes pad = lanes_tree_pad(lanes3_max_abs(queries.rays.origin));
-    if (bearings_admitted(f->bearings)) {
-        axis_rays_aim(items, offsetof(flyer, axis), &queries.rays, pad);
-        f->bearings |= octet_bearings(&queries.rays);
-    }
-    if (stop.surface)
-        begin_eight_in_level(f, rays, &queries.rays);
     probes_place(items, offsetof(flyer, probe), goal, &queries);
     if (stop.surface)
         screens_aim(items, offsetof(flyer, screen), &queries.rays);
-    slab_rays_aim(items, offsetof(flyer, slab), &queries.rays, pad);
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        probe_takes_query(&rays[i]->probe, goal, &all, first + i);
+        begin_stop(rays[i], stop, stop.tree + roots[i]);
+    }
+    if (b->end - b->next >= LANE_COUNT)
+        prefetch_eight(goal, &all, b->next);
     return true;
 }
 
@@ -92,10 +89,10 @@ static STILL_NOINLINE void take_off(flight *f, stretch *b, probe_goal goal, size
     if (count == LANE_COUNT && (goal == FIND_ANY ? launch_eight(f, b, rays, FIND_ANY)
                                                  : launch_eight(f, b, rays, FIND_NEAREST))) {
         memcpy(nodes, rays, LANE_COUNT * sizeof *rays);
-        return;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            launch_one(f, b, nodes[i] = rays[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        launch_one(f, b, nodes[i] = rays[i]);
 }
 
 STILL_INLINE size_t next_group(const stretch *b)

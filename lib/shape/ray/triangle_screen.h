@@ -5,7 +5,7 @@
 #ifndef LIB_SHAPE_RAY_TRIANGLE_SCREEN_H
 #define LIB_SHAPE_RAY_TRIANGLE_SCREEN_H
 
-#include "index/stack.h"
+#include "index/lanes.h"
 #include "lib/shape/surface/surface.h"
 
 /* A ray in the frame of the triangles. */
@@ -22,7 +22,7 @@ typedef struct screened {
      * so far from the edges that cross_plane alone gives the answer. */
     uint32_t clear;
     uint32_t unsure; /* too near an edge, the origin or the reach to tell in floats */
-    lanes depth, area, slack_squared; /* for earliest_crossings */
+    lanes depth, area, slack_squared; /* for first_crossings */
 } screened;
 
 /* With E the sum of two squared sides and S that plus the squared distance, a weight errs by at
@@ -33,30 +33,53 @@ typedef struct screened {
 /* Keeps the tolerance, which goes with its square, from underflowing. */
 #define LEAST_SIZE_SQUARED 0x1p-40f
 
-/* Eight pairs of a ray and a triangle. `last` is the reach, in the frame's units. */
-STILL_INLINE screened screen_pairs(const lanes3 corners[3], lanes3 origin, lanes doubt, lanes3 unit,
+/* Eight triangles, from the origins of their rays. */
+typedef struct seen_triangles {
+    lanes3 back, side, to;
+} seen_triangles;
+
+STILL_INLINE seen_triangles see_triangles(const lanes3 corners[3], lanes3 origin)
+{
+    return (seen_triangles){lanes3_sub(corners[0], corners[1]), lanes3_sub(corners[2], corners[0]),
+                            lanes3_sub(corners[0], origin)};
+}
+
+/* A line crosses a triangle's plane at depth / area, with the weights u / area and v / area. */
+typedef struct plane_terms {
+    lanes u, v, area, depth;
+} plane_terms;
+
+STILL_INLINE plane_terms terms_along(const seen_triangles *seen, lanes3 unit)
+{
+    lanes3 swept = lanes3_loose_cross(seen->to, unit);
+    lanes u = lanes3_loose_dot(seen->side, swept);
+    lanes v = lanes3_loose_dot(seen->back, swept);
+    lanes3 normal = lanes3_loose_cross(seen->side, seen->back);
+    return (plane_terms){u, v, lanes3_loose_dot(normal, unit), lanes3_loose_dot(normal, seen->to)};
+}
+
+/* The same along (0, sense, 0), times `sense`, which is 1 or -1. */
+STILL_INLINE plane_terms terms_along_y(const seen_triangles *seen, lanes sense)
+{
+    lanes3 normal = lanes3_loose_cross(seen->side, seen->back);
+    return (plane_terms){lanes3_loose_cross(seen->side, seen->to).y,
+                         lanes3_loose_cross(seen->back, seen->to).y, normal.y,
+                         lanes_xor(lanes3_loose_dot(normal, seen->to), lanes_sign(sense))};
+}
+
+/* `last` is the reach, in the frame's units. */
+STILL_INLINE screened screen_terms(const seen_triangles *seen, plane_terms terms, lanes doubt,
                                    lanes last)
 {
-    lanes3 back = lanes3_sub(corners[0], corners[1]);
-    lanes3 side = lanes3_sub(corners[2], corners[0]);
-    lanes3 to = lanes3_sub(corners[0], origin);
+    lanes size = lanes3_loose_dot_add(seen->side, seen->side, lanes_splat(LEAST_SIZE_SQUARED));
+    size = lanes3_loose_dot_add(seen->back, seen->back, size);
+    lanes distance = lanes3_loose_dot_add(seen->to, seen->to, lanes_add(doubt, size));
 
-    lanes3 swept = lanes3_loose_cross(to, unit);
-    lanes u = lanes3_loose_dot(side, swept);
-    lanes v = lanes3_loose_dot(back, swept);
-    lanes size = lanes3_loose_dot_add(side, side, lanes_splat(LEAST_SIZE_SQUARED));
-    size = lanes3_loose_dot_add(back, back, size);
-    lanes3 normal = lanes3_loose_cross(side, back);
-    lanes area = lanes3_loose_dot(normal, unit);
-    lanes depth = lanes3_loose_dot(normal, to);
-    lanes distance = lanes_add(lanes3_loose_dot_add(to, to, doubt), size);
-
-    /* The crossing has the weights u / area and v / area, and lies at depth / area. */
-    lanes turn = lanes_sign(area);
-    area = lanes_xor(area, turn);
-    u = lanes_xor(u, turn);
-    v = lanes_xor(v, turn);
-    depth = lanes_xor(depth, turn);
+    lanes turn = lanes_sign(terms.area);
+    lanes area = lanes_xor(terms.area, turn);
+    lanes u = lanes_xor(terms.u, turn);
+    lanes v = lanes_xor(terms.v, turn);
+    lanes depth = lanes_xor(terms.depth, turn);
     lanes inside = lanes_min(lanes_min(u, v), lanes_sub(lanes_sub(area, u), v));
     /* An infinite reach times no area is NaN, and the order of the operands drops it. */
 
@@ -70,36 +93,53 @@ STILL_INLINE screened screen_pairs(const lanes3 corners[3], lanes3 origin, lanes
                       lanes_mul(tolerance, size)};
 }
 
+/* Eight pairs of a ray and a triangle. */
+STILL_INLINE screened screen_pairs(const lanes3 corners[3], lanes3 origin, lanes doubt, lanes3 unit,
+                                   lanes last)
+{
+    seen_triangles seen = see_triangles(corners, origin);
+    return screen_terms(&seen, terms_along(&seen, unit), doubt, last);
+}
+
 STILL_INLINE lanes3 leaf_corners(const triangle_leaf *leaf, int corner)
 {
     return (lanes3){lanes_load(leaf->corners[0][corner]), lanes_load(leaf->corners[1][corner]),
                     lanes_load(leaf->corners[2][corner])};
 }
 
-STILL_INLINE screened screen_leaf(const screen_ray *ray, float reach, const triangle_leaf *leaf)
+/* What is known of a screen_ray when the code is compiled. */
+typedef enum screen_form {
+    IN_ANY_FRAME,
+    IN_THE_WORLD, /* so with no doubt, and a speed of 1 */
+    ALONG_WORLD_Y,
+} screen_form;
+
+STILL_INLINE screened screen_leaf(const screen_ray *ray, screen_form form, float reach,
+                                  const triangle_leaf *leaf)
 {
     const lanes3 corners[3] = {leaf_corners(leaf, 0), leaf_corners(leaf, 1), leaf_corners(leaf, 2)};
-    return screen_pairs(corners, lanes3_splat_array(ray->origin), lanes_splat(ray->doubt),
-                        lanes3_splat_array(ray->unit), lanes_splat(reach * ray->speed));
+    seen_triangles seen = see_triangles(corners, lanes3_splat_array(ray->origin));
+    plane_terms terms = form == ALONG_WORLD_Y ? terms_along_y(&seen, lanes_splat(ray->unit[1]))
+                                              : terms_along(&seen, lanes3_splat_array(ray->unit));
+    /* The compiler drops a sum with -0, but not one with 0. */
+    return form == IN_ANY_FRAME
+               ? screen_terms(&seen, terms, lanes_splat(ray->doubt),
+                              lanes_splat(reach * ray->speed))
+               : screen_terms(&seen, terms, lanes_splat(-0.0f), lanes_splat(reach));
 }
 
-/* How near each clear crossing may be. */
-STILL_INLINE lanes earliest_crossings(const screened *found, const screen_ray *ray)
+/* The clear crossings that may be the first from `start` on. A leaf often holds both sides of a
+ * wall, and this leaves one. */
+STILL_INLINE uint32_t first_crossings(const screened *found, const screen_ray *ray, float start)
 {
-    return lanes_div(lanes_sub(found->depth, lanes_sqrt(found->slack_squared)),
-                     lanes_mul(found->area, lanes_splat(ray->speed)));
-}
-
-/* A leaf often holds both sides of a wall. The one that this picks, crossed first, mostly leaves
- * the others out of reach. */
-STILL_INLINE uint32_t earliest_triangle(lanes earliest, uint32_t clear)
-{
-    return nearest_lane(lanes_from_bits(clear), earliest);
-}
-
-STILL_INLINE uint32_t triangles_within(lanes earliest, float reach)
-{
-    return lanes_bits(lanes_less_equal(earliest, lanes_splat(reach)));
+    lanes slack = lanes_sqrt(found->slack_squared);
+    lanes per_depth = lanes_div(lanes_splat(1), lanes_mul(found->area, lanes_splat(ray->speed)));
+    lanes earliest = lanes_mul(lanes_sub(found->depth, slack), per_depth);
+    lanes latest = lanes_mul(lanes_add(found->depth, slack), per_depth);
+    lanes counts =
+        lanes_and(lanes_from_bits(found->clear), lanes_less_equal(lanes_splat(start), earliest));
+    float limit = lanes_least(lanes_select(counts, latest, lanes_splat(INFINITY)));
+    return found->clear & ~lanes_bits(lanes_less(lanes_splat(limit), earliest));
 }
 
 #endif
