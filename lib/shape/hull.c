@@ -16,7 +16,8 @@ static void hash_points(uint64_t hash[2], const still_vec3 *points, size_t count
 
 static dvec3 draft_normal(const hull_draft *draft, uint32_t face)
 {
-    return vec3_widen(block_vector(draft->planes[face / TREE_WIDTH].normal, face % TREE_WIDTH));
+    const hull_plane_block *block = &draft->planes[face / TREE_WIDTH];
+    return vec3_widen(block_vector(block->normal, face % TREE_WIDTH));
 }
 
 /* How many times farther the hull may grow than its planes are pushed out; 0 if memory ran out.
@@ -52,42 +53,74 @@ static float measure_growth(const hull_draft *draft, const still_allocator *allo
     return least * from_centre > 1 ? (float)(1 / least) : from_centre;
 }
 
-const still_geometry *still_hull_assemble(const hull_draft *draft, const still_vec3 *points,
-                                          const still_allocator *allocator, still_error *error)
+/* Makes a hull with the draft's counts, and points the draft's arrays into it. `face_start` gets a
+ * copy, unless the faces are triangles and `start_count` is 0. NULL when out of memory. */
+static hull_geometry *allocate_hull(hull_draft *draft, size_t start_count,
+                                    const still_allocator *allocator)
 {
     size_t planes_at = round_up(sizeof(hull_geometry), CACHE_LINE);
     size_t vertices_at = planes_at + hull_block_count(draft->face_count) * sizeof *draft->planes;
     size_t starts_at =
         vertices_at + hull_block_count(draft->vertex_count) * sizeof *draft->vertices;
-    size_t corners_at = starts_at + (draft->face_count + 1) * sizeof *draft->face_start;
+    size_t corners_at = starts_at + start_count * sizeof *draft->face_start;
     size_t bytes = corners_at + draft->face_start[draft->face_count] * sizeof *draft->corners;
-    float growth = measure_growth(draft, allocator);
-    char *block = growth > 0 ? still_allocate(allocator, bytes, 1) : NULL;
-    if (!block) {
-        (void)still_fail_out_of_memory(error);
+    char *block = still_allocate(allocator, bytes, 1);
+    if (!block)
         return NULL;
-    }
 
     hull_geometry *hull = (hull_geometry *)block;
+    geometry_init(&hull->geometry, STILL_SHAPE_HULL, allocator, still_geometry_free_block);
+    hull->geometry.bytes = bytes;
+    hull->vertex_count = draft->vertex_count;
+    hull->face_count = draft->face_count;
+    hull->planes = draft->planes = (hull_plane_block *)(block + planes_at);
+    hull->vertices = draft->vertices = (hull_vertex_block *)(block + vertices_at);
+    hull->corners = draft->corners = (uint16_t *)(block + corners_at);
+    hull->face_start = start_count > 0
+                           ? memcpy(block + starts_at, draft->face_start, corners_at - starts_at)
+                           : draft->face_start;
+    return hull;
+}
+
+static const still_geometry *no_memory(still_error *error)
+{
+    (void)still_fail_out_of_memory(error);
+    return NULL;
+}
+
+/* Gives a hull, whose arrays are filled, its measures. Frees it if memory runs out. */
+static const still_geometry *finish_hull(hull_geometry *hull, const hull_draft *draft,
+                                         const still_vec3 *points, still_error *error)
+{
+    still_geometry *geometry = &hull->geometry;
+    float growth = measure_growth(draft, &geometry->allocator);
+    if (growth == 0) {
+        still_geometry_free_block(geometry);
+        return no_memory(error);
+    }
     hull->centre = draft->centre;
     hull->outer_radius = draft->outer_radius;
     hull->inner_radius = draft->inner_radius;
-    hull->vertex_count = draft->vertex_count;
-    hull->face_count = draft->face_count;
-    hull->planes = memcpy(block + planes_at, draft->planes, vertices_at - planes_at);
-    hull->vertices = memcpy(block + vertices_at, draft->vertices, starts_at - vertices_at);
-    hull->face_start = memcpy(block + starts_at, draft->face_start, corners_at - starts_at);
-    hull->corners = memcpy(block + corners_at, draft->corners, bytes - corners_at);
-
-    still_geometry *geometry = &hull->geometry;
-    geometry_init(geometry, STILL_SHAPE_HULL, allocator, still_geometry_free_block);
     geometry->bounds = draft->bounds;
     geometry->radius =
         (float)((dvec3_length(vec3_widen(hull->centre)) + hull->outer_radius) * (1 + FLT_EPSILON));
     geometry->margin = (tree_pad(hull->outer_radius) + draft->slack) * growth;
-    geometry->bytes = bytes;
     hash_points(geometry->content_hash, points, hull->vertex_count);
     return geometry;
+}
+
+const still_geometry *still_hull_assemble(const hull_draft *draft, const still_vec3 *points,
+                                          const still_allocator *allocator, still_error *error)
+{
+    hull_draft copy = *draft;
+    hull_geometry *hull = allocate_hull(&copy, draft->face_count + 1, allocator);
+    if (!hull)
+        return no_memory(error);
+    memcpy(copy.planes, draft->planes, hull_block_count(copy.face_count) * sizeof *copy.planes);
+    memcpy(copy.vertices, draft->vertices,
+           hull_block_count(copy.vertex_count) * sizeof *copy.vertices);
+    memcpy(copy.corners, draft->corners, copy.face_start[copy.face_count] * sizeof *copy.corners);
+    return finish_hull(hull, draft, points, error);
 }
 
 /* The points that may still be corners. */
@@ -96,6 +129,7 @@ typedef struct cloud {
     uint32_t count;
     still_vec3 *owned; /* room for those that the exact hull keeps, or NULL */
     uint32_t owned_count;
+    still_vec3 *few; /* room for those that a small hull keeps */
 } cloud;
 
 static still_status measure_cloud(const cloud *left, still_bounds *bounds, still_error *error)
@@ -155,24 +189,39 @@ static bool reduce_exactly(cloud *left, const still_allocator *allocator,
     return reduced;
 }
 
-static const still_geometry *build(cloud *left, small_hull *small, const still_allocator *allocator,
-                                   still_error *error)
-{
-    for (;;) {
-        uint32_t corner_count = 0;
-        if (left->count <= SMALL_HULL_POINTS)
-            corner_count = STILL_ISA_PICK(still_small_hull)(left->points, left->count, small);
-        if (corner_count == left->count)
-            return still_hull_assemble(&small->draft, left->points, allocator, error);
+#define FOUR_STARTS(at) 3 * (at), 3 * (at) + 3, 3 * (at) + 6, 3 * (at) + 9
+#define SIXTEEN_STARTS(at) \
+    FOUR_STARTS(at), FOUR_STARTS((at) + 4), FOUR_STARTS((at) + 8), FOUR_STARTS((at) + 12)
 
-        const still_geometry *made = NULL;
-        if (corner_count > 0) {
-            left->points = small->kept;
-            left->count = corner_count;
-        } else if (!reduce_exactly(left, allocator, &made, error)) {
-            return made;
-        }
+/* The `face_start` of every small hull. */
+static const uint32_t triangle_starts[2 * SMALL_HULL_POINTS] = {
+    SIXTEEN_STARTS(0),  SIXTEEN_STARTS(16), SIXTEEN_STARTS(32), SIXTEEN_STARTS(48),
+    SIXTEEN_STARTS(64), SIXTEEN_STARTS(80), SIXTEEN_STARTS(96), SIXTEEN_STARTS(112)};
+
+/* Like reduce_exactly, which it falls back on. Most small clouds are all corners, so it wraps them
+ * straight into a hull of that size. */
+static bool reduce_small(cloud *left, const still_allocator *allocator, const still_geometry **made,
+                         still_error *error)
+{
+    hull_draft draft = {.vertex_count = left->count,
+                        .face_count = hull_triangle_count(left->count),
+                        .face_start = triangle_starts};
+    hull_geometry *hull = allocate_hull(&draft, 0, allocator);
+    if (!hull) {
+        *made = no_memory(error);
+        return false;
     }
+    uint32_t corner_count = STILL_ISA_PICK(still_small_hull)(left->points, &draft, left->few);
+    if (corner_count == left->count) {
+        *made = finish_hull(hull, &draft, left->points, error);
+        return false;
+    }
+    still_geometry_free_block(&hull->geometry);
+    if (corner_count == 0)
+        return reduce_exactly(left, allocator, made, error);
+    left->points = left->few;
+    left->count = corner_count;
+    return true;
 }
 
 static still_status check_desc(const still_hull_desc *desc, still_error *error)
@@ -206,9 +255,12 @@ const still_geometry *still_hull_create(const still_hull_desc *desc, still_error
         return known;
     }
 
-    cloud left = {.points = desc->points, .count = (uint32_t)desc->point_count};
-    small_hull small;
-    const still_geometry *made = build(&left, &small, &allocator, error);
+    still_vec3 few[SMALL_HULL_POINTS];
+    cloud left = {.points = desc->points, .count = (uint32_t)desc->point_count, .few = few};
+    const still_geometry *made = NULL;
+    for (bool reduced = true; reduced;)
+        reduced = left.count <= SMALL_HULL_POINTS ? reduce_small(&left, &allocator, &made, error)
+                                                  : reduce_exactly(&left, &allocator, &made, error);
     still_deallocate(&allocator, left.owned, left.owned_count, sizeof *left.owned);
     return still_cache_keep(desc->cache, key, made, error);
 }

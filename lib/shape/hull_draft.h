@@ -1,7 +1,7 @@
 /* The faces of a hull on their way into a hull_geometry, and the two ways of finding them.
  *
- * Both ways draft a hull only when every point is a corner. Otherwise they pack the corners into
- * `kept` and are asked again, so a hull depends on its corners alone, and reads back exactly. */
+ * Both ways draft a hull only when every point is a corner. Otherwise they pack the corners
+ * together and are asked again, so a hull depends on its corners alone, and reads back exactly. */
 #ifndef LIB_SHAPE_HULL_DRAFT_H
 #define LIB_SHAPE_HULL_DRAFT_H
 
@@ -15,10 +15,10 @@ typedef struct hull_draft {
     float outer_radius, inner_radius;
     float slack; /* no corner of a face lies farther than this below its plane */
     uint32_t vertex_count, face_count;
-    const hull_plane_block *planes;
-    const hull_vertex_block *vertices;
+    hull_plane_block *planes;
+    hull_vertex_block *vertices;
     const uint32_t *face_start;
-    const uint16_t *corners;
+    uint16_t *corners;
 } hull_draft;
 
 /* Triangles this close to one plane are one face. It is about what turning a flat face in single
@@ -32,24 +32,21 @@ STILL_INLINE float hull_coplanar_slack(still_bounds bounds, float outer_radius)
 #define HULL_MOST_SLACK 0x1p-6f
 
 enum {
-    SMALL_HULL_POINTS = 64,
-    /* Euler's formula allows 2 * points - 4, and a failing wrap may overshoot by a round. */
-    SMALL_HULL_FACES = 2 * SMALL_HULL_POINTS + 2 * TREE_WIDTH,
+    SMALL_HULL_POINTS = 64
 };
 
-/* What the draft of a small hull points into. */
-typedef struct small_hull {
-    hull_draft draft;
-    alignas(32) hull_plane_block planes[SMALL_HULL_FACES / TREE_WIDTH];
-    hull_vertex_block vertices[SMALL_HULL_POINTS / TREE_WIDTH];
-    uint32_t face_start[SMALL_HULL_FACES];
-    uint16_t corners[3 * SMALL_HULL_FACES];
-    still_vec3 kept[SMALL_HULL_POINTS];
-} small_hull;
+/* How many triangles a hull of so many corners has, by Euler's formula. */
+STILL_INLINE uint32_t hull_triangle_count(uint32_t corner_count)
+{
+    return 2 * corner_count - 4;
+}
 
-/* Takes 4 to SMALL_HULL_POINTS unchecked points, which may be hull->kept. Returns how many are
- * corners, or 0 to decline a cloud that is invalid, thin, or has four points on one face. */
-typedef uint32_t small_hull_function(const still_vec3 *points, uint32_t count, small_hull *hull);
+/* Takes 4 to SMALL_HULL_POINTS unchecked points, and returns how many are corners, or 0 to decline
+ * a cloud that is invalid, thin, or has four points on one face. If all are, it fills the draft;
+ * else it writes the corners to `kept`, which may be `points`.
+ *
+ * The draft comes with its counts, and with room for its planes, vertices and corners. */
+typedef uint32_t small_hull_function(const still_vec3 *points, hull_draft *draft, still_vec3 *kept);
 STILL_ISA_DECLARE(small_hull_function, still_small_hull);
 
 #endif

@@ -228,6 +228,17 @@ static void a_thin_hulls_margin_is_about_as_far_as_its_corners_move(void **state
     check_slab_margin(0, 1e4 / 5e-4); /* a knife's edge */
 }
 
+static bool takes_the_short_path(const still_vec3 *points, size_t count)
+{
+    const still_geometry *hull = make_hull(points, count);
+    /* Only the short path shares its `face_start` between hulls. */
+    const still_geometry *again = make_hull(points, count);
+    bool shares = as_hull(hull)->face_start == as_hull(again)->face_start;
+    still_geometry_release(again);
+    still_geometry_release(hull);
+    return shares;
+}
+
 static void most_small_clouds_take_the_short_path(void **state)
 {
     (void)state;
@@ -236,11 +247,38 @@ static void most_small_clouds_take_the_short_path(void **state)
     for (uint32_t trial = 0; trial < 610; trial++) {
         uint32_t count = 4 + trial % 61;
         still_vec3 *points = make_cloud(&r, CLOUD_SPHERE, count, 1, POSE_IDENTITY);
-        small_hull small;
-        declined += STILL_ISA_PICK(still_small_hull)(points, count, &small) != count;
+        for (uint32_t i = 0; i < count; i++)
+            points[i].y *= trial % 2 ? 0.05f : 1;
+        declined += !takes_the_short_path(points, count);
         free(points);
     }
-    assert_in_range(declined, 0, 30);
+    assert_in_range(declined, 0, 15);
+}
+
+/* The second highest point in a direction, from which a wrap may start, need not be a corner. */
+static void inner_points_do_not_mislead_the_short_path(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = SMALL_HULL_POINTS,
+        FACES = 2 * COUNT
+    };
+    hull_plane_block planes[FACES / TREE_WIDTH];
+    hull_vertex_block vertices[COUNT / TREE_WIDTH];
+    uint16_t corners[3 * FACES];
+    rng r = {12};
+    int declined = 0;
+    for (int trial = 0; trial < 300; trial++) {
+        still_vec3 *points = make_cloud(&r, CLOUD_SOLID, COUNT, 1, POSE_IDENTITY);
+        hull_draft draft = {.vertex_count = COUNT,
+                            .face_count = hull_triangle_count(COUNT),
+                            .planes = planes,
+                            .vertices = vertices,
+                            .corners = corners};
+        declined += STILL_ISA_PICK(still_small_hull)(points, &draft, points) == 0;
+        free(points);
+    }
+    assert_in_range(declined, 0, 6);
 }
 
 static void assert_refused(const still_vec3 *points, size_t count, still_status status,
@@ -349,6 +387,7 @@ int main(void)
         cmocka_unit_test(a_slab_ten_kilometres_wide_may_be_a_millimetre_thick),
         cmocka_unit_test(a_thin_hulls_margin_is_about_as_far_as_its_corners_move),
         cmocka_unit_test(most_small_clouds_take_the_short_path),
+        cmocka_unit_test(inner_points_do_not_mislead_the_short_path),
         cmocka_unit_test(flat_clouds_are_refused),
         cmocka_unit_test(bad_points_are_named),
         cmocka_unit_test(too_many_corners_are_refused_but_inner_points_are_not_counted),

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Any change to the arithmetic or the order of a step changes this. */
-#define GOLDEN_HASH 0x4e0bdcb3b2eb9ef5u
+#define GOLDEN_HASH 0x7aa2ec2b8f499953u
 
 enum {
     SOLIDS = 36
