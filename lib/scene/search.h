@@ -41,6 +41,12 @@ STILL_INLINE bool filter_selects(const still_filter *filter, const body_record *
     return matches == 0;
 }
 
+/* False if filter_selects passes every body. */
+STILL_INLINE bool filter_names_bodies(const still_filter *filter)
+{
+    return (filter->layers | filter->exclude_layers) || filter->ignore_count;
+}
+
 /* All of the filter but its callback. */
 STILL_INLINE bool search_sees(const search *s, const body_record *record)
 {
@@ -50,8 +56,7 @@ STILL_INLINE bool search_sees(const search *s, const body_record *record)
     if (STILL_UNLIKELY((record->flags & (BODY_ENABLED | BODY_SENSOR)) != BODY_ENABLED) &&
         !(record->flags & BODY_ENABLED && filter->flags & STILL_INCLUDE_SENSORS))
         return false;
-    return STILL_LIKELY(!(filter->layers | filter->exclude_layers) && !filter->ignore_count) ||
-           filter_selects(filter, record);
+    return STILL_LIKELY(!filter_names_bodies(filter)) || filter_selects(filter, record);
 }
 
 /* The smallest thing that a query can hit. */

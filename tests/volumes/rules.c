@@ -200,6 +200,47 @@ static void long_lists_keep_the_lowest_slots_and_the_nearest_hits(void **state)
     }
 }
 
+/* Every box is about as near as any other, so the walks outgrow their frontiers. */
+static void point_amid_a_shell_finds_its_one_nearer_piece(void **state)
+{
+    enum {
+        PIECES = 600,
+        NEARER = 333
+    };
+    court *c = *state;
+    static still_vec3 corners[3 * PIECES];
+    static uint32_t indices[3 * PIECES];
+    const still_vec3 middle = {100, 0, 0};
+    rng r = {9};
+    for (uint32_t i = 0; i < PIECES; i++) {
+        still_pose out = {{0, 0, 0}, random_rotation(&r)};
+        float away = i == NEARER ? 9.99f : 10;
+        const still_vec3 flat[3] = {{-1, away, -1}, {1, away, -1}, {0, away, 1}};
+        for (uint32_t k = 0; k < 3; k++) {
+            corners[3 * i + k] = pose_apply(out, flat[k]);
+            indices[3 * i + k] = 3 * i + k;
+        }
+        out.position = pose_apply(out, V(0, away + 1, 0));
+        court_add(c, still_box(V(1, 1, 1)), out);
+    }
+    court_add(c, court_mesh(c, corners, COUNT(corners), indices, COUNT(indices)),
+              (still_pose){middle, random_rotation(&r)});
+    for (int isa = 0; use_isa(isa); isa++) {
+        assert_hit(court_nearest(c, V(0, 0, 0), INFINITY, 0), NEARER, 9.99, 1e-5);
+        still_hit hit = court_nearest(c, middle, INFINITY, 0);
+        assert_hit(hit, PIECES, 9.99, 1e-5);
+        assert_int_equal(hit.triangle, NEARER);
+        assert_false(court_nearest(c, middle, 9.98f, 0).found);
+        bool touches;
+        assert_ok(
+            still_overlap_any(c->snapshot, still_sphere(9.995f), AT(100, 0, 0), NULL, &touches));
+        assert_true(touches);
+        assert_ok(
+            still_overlap_any(c->snapshot, still_sphere(9.985f), AT(100, 0, 0), NULL, &touches));
+        assert_false(touches);
+    }
+}
+
 static void index_tests_few_shapes_and_the_scan_all(void **state)
 {
     court *c = *state;
@@ -407,6 +448,7 @@ int main(void)
         court_test(sweep_that_starts_in_many_triangles_gives_the_lowest),
         court_test(back_faces_and_insides_can_be_skipped),
         court_test(long_lists_keep_the_lowest_slots_and_the_nearest_hits),
+        court_test(point_amid_a_shell_finds_its_one_nearer_piece),
         court_test(index_tests_few_shapes_and_the_scan_all),
         court_test(negative_reach_and_empty_worlds_find_nothing),
         court_test(bad_sweeps_and_volumes_are_refused_with_their_cause),

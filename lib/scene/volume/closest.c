@@ -1,4 +1,5 @@
 /* Sweeps and nearest points: the first piece of all, or the first of each body. */
+#include "lib/scene/volume/offer.h"
 #include "lib/scene/volume/ranking.h"
 #include "lib/shape/convex/placed_gap.h"
 
@@ -12,13 +13,11 @@ STILL_INLINE bool passes_flags(const ranking *self, const body_piece *piece, flo
            STILL_ISA_NAME(still_convex_moves_into)(p->shape, p->direction, &piece->shape);
 }
 
-STILL_INLINE void rank_contact(ranking *self, const body_piece *piece,
-                               const convex_contact *contact)
+/* A leader sets the limit, so only a tie takes a look at it. */
+STILL_INLINE bool leads_at(const ranking *self, const body_piece *piece, float distance)
 {
-    float distance = (float)contact->distance;
-    if (distance <= self->probe.limit && would_lead(&self->best, piece, distance) &&
-        passes_flags(self, piece, distance))
-        ranking_offer(self, piece, contact);
+    return distance < self->probe.limit ||
+           (distance == self->probe.limit && would_lead(&self->best, piece, distance));
 }
 
 static void test_piece(probe *p, const body_piece *piece)
@@ -34,9 +33,25 @@ static void test_piece(probe *p, const body_piece *piece)
                                                   &contact)
               : STILL_ISA_NAME(still_convex_distance)(p->shape, &piece->shape, limit, &contact)))
         return;
-    rank_contact(self, piece, &contact);
+    float distance = (float)contact.distance;
+    if (leads_at(self, piece, distance) && passes_flags(self, piece, distance))
+        ranking_offer(self, piece, &contact);
     if (self->best.found && self->best.distance == 0)
         p->rival = &self->best.piece.element;
+}
+
+static void test_piece_at_point(probe *p, const body_piece *piece)
+{
+    ranking *self = (ranking *)p;
+    convex_contact contact;
+    placed_gap gap = piece->element.is_surface && !probe_skips_face(p, self->request->search, piece)
+                         ? measure_triangle(&piece->shape, p->shape->frame.origin,
+                                            exact_limit(p->limit), &contact)
+                         : GAP_MAY_TOUCH;
+    if (gap == GAP_MEASURED && leads_at(self, piece, (float)contact.distance))
+        ranking_offer(self, piece, &contact);
+    else if (gap == GAP_MAY_TOUCH)
+        test_piece(p, piece);
 }
 
 static STILL_NOINLINE void test_solid(probe *p, const body_record *record)
@@ -51,13 +66,17 @@ static STILL_NOINLINE void test_solid(probe *p, const body_record *record)
     test_piece(p, &piece);
 }
 
-/* False if it takes test_solid to decide. */
-STILL_INLINE bool test_primitive(ranking *self, const body_record *record)
+/* For a LEAF_PRIMITIVE or a LEAF_HULL. False if it takes test_solid to decide. */
+STILL_INLINE bool test_at_point(ranking *self, const body_record *record, uint32_t leaf)
 {
     probe *p = &self->probe;
     convex_contact contact;
+    const dvec3 *point = &p->shape->frame.origin;
+    double limit = exact_limit(p->limit);
     placed_gap gap =
-        measure_primitive(&record->placed, p->shape->frame.origin, exact_limit(p->limit), &contact);
+        leaf == LEAF_PRIMITIVE
+            ? measure_primitive(&record->placed, *point, limit, &contact)
+            : STILL_ISA_NAME(still_measure_hull)(&record->placed, point, limit, &contact);
     if (gap == GAP_MAY_TOUCH)
         return false;
     p->shapes_tested++;
@@ -66,19 +85,21 @@ STILL_INLINE bool test_primitive(ranking *self, const body_record *record)
         piece.element = element_of_body(record);
         piece.path = 0;
         piece.mirrored = false;
-        rank_contact(self, &piece, &contact);
+        if (leads_at(self, &piece, (float)contact.distance))
+            ranking_offer_bare(self, &piece, &contact);
     }
     return true;
 }
 
-STILL_INLINE void test_body(ranking *self, const body_record *record, bool sweeping)
+STILL_INLINE void test_body(ranking *self, const body_record *record, uint32_t leaf, bool sweeping)
 {
-    if (!sweeping && record->placed.kind <= STILL_SHAPE_CAPSULE && test_primitive(self, record))
+    if (!sweeping && (leaf == LEAF_PRIMITIVE || leaf == LEAF_HULL) &&
+        test_at_point(self, record, leaf))
         return;
     if (placed_is_convex(&record->placed))
         test_solid(&self->probe, record);
     else
-        STILL_ISA_NAME(still_probe_body)(&self->probe, record);
+        probe_body(&self->probe, record, leaf);
 }
 
 /* At a distance of 0 the tests stop early. Only a leader needs the shortest way out. */
@@ -101,18 +122,18 @@ STILL_INLINE bool may_lead(const element *rival, const body_record *record)
                                              : is_lower || !rival->is_surface;
 }
 
-STILL_INLINE void offer_to_first(probe *p, const body_record *record, bool sweeping)
+STILL_INLINE void offer_to_first(probe *p, const body_record *record, uint32_t leaf, bool sweeping)
 {
     ranking *self = (ranking *)p;
     if ((!p->rival || may_lead(p->rival, record)) && request_sees(self->request, record))
-        test_body(self, record, sweeping);
+        test_body(self, record, leaf, sweeping);
 }
 
 STILL_INLINE void find_first(const volume_request *request, const convex *shape,
                              const dvec3 *direction, bool sweeping, float reach, still_hit *hit)
 {
     ranking self;
-    ranking_begin(&self, request, shape, direction, test_piece);
+    ranking_begin(&self, request, shape, direction, sweeping ? test_piece : test_piece_at_point);
     probe_set_limit(&self.probe, reach);
     probe_scene(&self.probe, request->search->scene, sweeping, offer_to_first);
     finish_leader(&self);
@@ -139,7 +160,7 @@ typedef struct listing {
     result_list *hits;
 } listing;
 
-static void offer_to_list(probe *p, const body_record *record, bool sweeping)
+static void offer_to_list(probe *p, const body_record *record, uint32_t leaf, bool sweeping)
 {
     listing *self = (listing *)p;
     const volume_request *request = self->ranking.request;
@@ -149,7 +170,7 @@ static void offer_to_list(probe *p, const body_record *record, bool sweeping)
     float limit = p->limit;
     self->ranking.best.found = false;
     p->rival = NULL;
-    test_body(&self->ranking, record, sweeping);
+    test_body(&self->ranking, record, leaf, sweeping);
     if (!self->ranking.best.found)
         return;
     finish_leader(&self->ranking);
@@ -164,7 +185,8 @@ void STILL_ISA_NAME(still_search_each)(const volume_request *request, const conv
                                        const dvec3 *direction, float reach, result_list *hits)
 {
     listing self;
-    ranking_begin(&self.ranking, request, shape, direction, test_piece);
+    ranking_begin(&self.ranking, request, shape, direction,
+                  direction ? test_piece : test_piece_at_point);
     self.hits = hits;
     probe_set_limit(&self.ranking.probe, reach);
     probe_scene(&self.ranking.probe, request->search->scene, direction, offer_to_list);

@@ -1,5 +1,5 @@
 /* Takes a probe through one body, down to its solids and triangles. */
-#include "lib/scene/volume/probe.h"
+#include "lib/scene/volume/walk.h"
 #include "lib/shape/compound.h"
 #include "lib/shape/convex/screen_triangles.h"
 
@@ -79,8 +79,8 @@ static void surface_visit_begin(surface_visit *visit, const probe *p, const site
     visit->direction = screen_vector(s, p->heading);
 }
 
-static void meet_triangle(probe *p, const surface_visit *visit, const triangle_leaf *leaf,
-                          uint32_t lane, bool touches)
+STILL_INLINE void meet_triangle(probe *p, const surface_visit *visit, const triangle_leaf *leaf,
+                                uint32_t lane, bool touches)
 {
     still_vec3 corners[3];
     for (int k = 0; k < 3; k++)
@@ -107,13 +107,11 @@ STILL_INLINE uint32_t most_promising(uint32_t open, lanes bound, lanes numbers)
     lanes keys = lanes_select(lanes_less(lanes_zero(), bound), bound,
                               lanes_or(numbers, lanes_int_splat(SIGN_BIT)));
     keys = lanes_select(lanes_from_bits(open), keys, lanes_int_splat(INT32_MAX));
-    lanes least = lanes_int_min(keys, lanes_swap_halves(keys));
-    least = lanes_int_min(least, lanes_shuffle(least, least, 2, 3, 0, 1));
-    least = lanes_int_min(least, lanes_shuffle(least, least, 1, 0, 3, 2));
-    return lowest_bit(lanes_bits(lanes_int_equal(keys, least)));
+    return lowest_bit(lanes_bits(lanes_int_equal(keys, least_key(keys))));
 }
 
-static void meet_leaf(probe *p, const surface_visit *visit, tree_ref ref)
+/* `is_point` if the screen is a bare point, and the view only_moved. */
+STILL_INLINE void screen_and_meet(probe *p, const surface_visit *visit, tree_ref ref, bool is_point)
 {
     triangle_leaf scratch;
     const triangle_leaf *leaf = surface_leaf(visit->where->geometry, ref, &scratch);
@@ -122,7 +120,9 @@ static void meet_leaf(probe *p, const surface_visit *visit, tree_ref ref)
     triangle_verdict found = {.open = contenders(p, visit->where, numbers) & ~lanes_bits(numbers)};
     if (!found.open)
         return;
-    if (p->sweeping && p->limit > 0)
+    if (is_point)
+        screen_triangles_point(&visit->view, leaf, p->limit, &found);
+    else if (p->sweeping && p->limit > 0)
         screen_triangles_swept(&p->screen, &visit->view, leaf, visit->direction, p->limit, &found);
     else
         screen_triangles_near(&p->screen, &visit->view, leaf, p->limit, &found);
@@ -135,7 +135,34 @@ static void meet_leaf(probe *p, const surface_visit *visit, tree_ref ref)
     }
 }
 
-void STILL_ISA_NAME(still_probe_triangles)(probe *p, const site *where)
+static void meet_leaf(probe *p, const surface_visit *visit, tree_ref ref)
+{
+    screen_and_meet(p, visit, ref, false);
+}
+
+/* A ball at rest goes into the frame of a rigid surface, so that no box or corner need come out. */
+static STILL_NOINLINE void walk_with_ball(probe *p, const site *where)
+{
+    dvec3 away = dvec3_sub(vec3_widen(p->screen.centre), where->frame.origin);
+    still_vec3 centre =
+        dvec3_narrow(where->is_upright ? away : affine_pull_back(&where->frame, away));
+    const surface_visit visit = {.where = where,
+                                 .view = {.rows = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                                          .offset = vec3_negate(centre),
+                                          .margin = site_margin(p, where),
+                                          .only_moved = true}};
+    ball_walk walk;
+    ball_walk_begin(&walk, p, where->geometry->tree, where->geometry->root, centre,
+                    visit.view.margin);
+    for (tree_ref ref; (ref = ball_walk_next(&walk, p, sizeof(triangle_leaf))) != TREE_END;) {
+        if (p->screen.radius == 0)
+            screen_and_meet(p, &visit, ref, true);
+        else
+            meet_leaf(p, &visit, ref);
+    }
+}
+
+static STILL_NOINLINE void walk_with_screen(probe *p, const site *where)
 {
     const still_geometry *surface = where->geometry;
     surface_visit visit;
@@ -152,6 +179,27 @@ void STILL_ISA_NAME(still_probe_triangles)(probe *p, const site *where)
     uint32_t base = probe_enter(p, surface->root);
     for (tree_ref ref; (ref = next_in_site(p, &r, surface->tree, base)) != TREE_END;)
         meet_leaf(p, &visit, ref);
+}
+
+STILL_INLINE bool is_ball_at_rest(const probe *p)
+{
+    return !p->sweeping && p->shape->core == CORE_POINT;
+}
+
+void STILL_ISA_NAME(still_probe_triangles)(probe *p, const site *where)
+{
+    if (is_ball_at_rest(p) && where->is_rigid && !scans(p))
+        walk_with_ball(p, where);
+    else
+        walk_with_screen(p, where);
+}
+
+STILL_INLINE void meet_surface(probe *p, const site *where)
+{
+    if (p->meet_surface)
+        p->meet_surface(p, where);
+    else
+        STILL_ISA_NAME(still_probe_triangles)(p, where);
 }
 
 static void meet_placed(probe *p, const placed_shape *placed, const site *outer,
@@ -238,9 +286,8 @@ STILL_INLINE bool ball_misses_geometry(const probe *p, const placed_shape *place
 static void meet_placed(probe *p, const placed_shape *placed, const site *outer,
                         const element *found, uint64_t path)
 {
-    bool is_ball_at_rest = !p->sweeping && p->shape->core == CORE_POINT;
-    if (is_ball_at_rest && !outer && placed->geometry ? ball_misses_geometry(p, placed)
-                                                      : probe_misses_ball(p, placed, outer))
+    if (is_ball_at_rest(p) && !outer && placed->geometry ? ball_misses_geometry(p, placed)
+                                                         : probe_misses_ball(p, placed, outer))
         return;
     if (placed_is_convex(placed)) {
         meet_solid(p, placed, outer, found, path);
@@ -252,14 +299,25 @@ static void meet_placed(probe *p, const placed_shape *placed, const site *outer,
     where.path = path;
     if (placed->kind == STILL_SHAPE_COMPOUND)
         meet_parts(p, &where);
-    else if (p->meet_surface)
-        p->meet_surface(p, &where);
     else
-        STILL_ISA_NAME(still_probe_triangles)(p, &where);
+        meet_surface(p, &where);
 }
 
 void STILL_ISA_NAME(still_probe_body)(probe *p, const body_record *record)
 {
     element whole = element_of_body(record);
     meet_placed(p, &record->placed, NULL, &whole, 0);
+}
+
+void STILL_ISA_NAME(still_probe_level)(probe *p, const body_record *record)
+{
+    static const site unmoved = {.frame.axis = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                                 .stretch = {1, 1, 1},
+                                 .growth = 1,
+                                 .is_upright = true,
+                                 .is_rigid = true};
+    site where = unmoved;
+    where.geometry = record->placed.geometry;
+    where.element = element_of_body(record);
+    meet_surface(p, &where);
 }

@@ -1,5 +1,6 @@
 /* The queries for which a closed mesh has an inside: what holds a point, and how deep. */
 #include "lib/scene/volume/matches.h"
+#include "lib/scene/volume/offer.h"
 #include "lib/scene/volume/parity.h"
 #include "lib/scene/volume/ranking.h"
 
@@ -108,11 +109,11 @@ static void rank_surface(probe *p, const site *surface)
         ranking_offer(self, &way_out.piece, &way_out.contact);
 }
 
-static void offer_to_ranking(probe *p, const body_record *record, bool sweeping)
+static void offer_to_ranking(probe *p, const body_record *record, uint32_t leaf, bool sweeping)
 {
     (void)sweeping;
     if (request_sees(((const ranking *)p)->request, record))
-        STILL_ISA_NAME(still_probe_body)(p, record);
+        probe_body(p, record, leaf);
 }
 
 void STILL_ISA_NAME(still_search_signed)(const volume_request *request, const still_vec3 *point,

@@ -30,13 +30,25 @@ STILL_INLINE void matches_begin(match_list *list, const scene *in, result_list *
     list->waiting = 0;
 }
 
+/* Gives the place of the first of `count` more. */
+STILL_INLINE uint32_t matches_make_room(match_list *list, uint32_t count)
+{
+    if (STILL_UNLIKELY(list->waiting + count > MATCHES_WAITING))
+        STILL_ISA_NAME(still_matches_flush)(list, false);
+    return list->waiting;
+}
+
+STILL_INLINE void matches_put(match_list *list, uint32_t place, const body_record *record)
+{
+    list->slots[place] = record->slot;
+    list->records[place] = record;
+}
+
 /* Each body may come once. */
 STILL_INLINE void matches_add(match_list *list, const body_record *record)
 {
-    if (STILL_UNLIKELY(list->waiting == MATCHES_WAITING))
-        STILL_ISA_NAME(still_matches_flush)(list, false);
-    list->slots[list->waiting] = record->slot;
-    list->records[list->waiting++] = record;
+    matches_put(list, matches_make_room(list, 1), record);
+    list->waiting++;
 }
 
 STILL_INLINE still_match match_of(const scene *in, const body_record *record)

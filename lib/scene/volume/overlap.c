@@ -19,9 +19,10 @@ static void test_piece(probe *p, const body_piece *piece)
         probe_stop(p);
 }
 
-static bool touches_body(overlap_probe *self, const body_record *record)
+static bool touches_body(overlap_probe *self, const body_record *record,
+                         probe_body_function *descend)
 {
-    STILL_ISA_NAME(still_probe_body)(&self->probe, record);
+    descend(&self->probe, record);
     bool touched = probe_has_stopped(&self->probe);
     self->probe.limit = 0;
     return touched;
@@ -35,19 +36,44 @@ STILL_INLINE void report(overlap_probe *self, const body_record *record)
         self->ended = true;
 }
 
-static void test_body(overlap_probe *self, const body_record *record)
+static void test_body(overlap_probe *self, const body_record *record, probe_body_function *descend)
 {
-    if (request_sees(self->request, record) && touches_body(self, record))
+    if (request_sees(self->request, record) && touches_body(self, record, descend))
         report(self, record);
 }
 
-/* For a body that a screen has shown to touch. */
-STILL_INLINE void accept_body(overlap_probe *self, const volume_request *request,
-                              const body_record *record)
+/* Lists those of some bodies that a request sees. A screen has shown that they touch. */
+STILL_INLINE void list_seen(match_list *matches, const volume_request *request, const gathered *g,
+                            uint32_t touching)
 {
-    element whole = element_of_body(record);
-    if (request_sees(request, record) && search_accepts(request->search, &whole, request->index))
-        report(self, record);
+    const char *tree = g->tree;
+    uint32_t waiting = matches_make_room(matches, count_bits(touching));
+    for (; touching; touching &= touching - 1) {
+        const body_record *record = tree_at(tree, g->leaves[lowest_bit(touching)]);
+        if (STILL_LIKELY(request_sees(request, record)))
+            matches_put(matches, waiting++, record);
+    }
+    matches->waiting = waiting;
+}
+
+STILL_INLINE void accept_touching(overlap_probe *self, const gathered *g, uint32_t touching)
+{
+    const volume_request *request = self->request;
+    const still_filter *filter = request->search->filter;
+    if (STILL_LIKELY(self->matches && !filter->accept && !filter_names_bodies(filter))) {
+        /* Copies, in which the compiler sees what is absent, and that no store changes it. */
+        const scene in = *request->search->scene;
+        const search plain = {&in, &(const still_filter){.flags = filter->flags}, 0};
+        list_seen(self->matches, &(volume_request){&plain, request->ignore, 0}, g, touching);
+        return;
+    }
+    for (; touching; touching &= touching - 1) {
+        const body_record *record = gathered_record(g, lowest_bit(touching));
+        element whole = element_of_body(record);
+        if (request_sees(request, record) &&
+            search_accepts(request->search, &whole, request->index))
+            report(self, record);
+    }
 }
 
 STILL_INLINE screen_verdict screen_gathered(const screen *s, const gathered *g, bool is_ball)
@@ -83,13 +109,9 @@ STILL_INLINE void test_gathered(overlap_probe *self, const gathered *g, bool is_
     uint32_t touching = gathered_bits(g) & verdict.touching;
     uint32_t open = gathered_bits(g) & ~(verdict.touching | verdict.apart);
     self->probe.shapes_tested += g->count - count_bits(open);
-    /* Copies, which no store in the loop can be suspected of changing. */
-    const search s = *self->request->search;
-    const volume_request request = {&s, self->request->ignore, self->request->index};
-    for (; touching; touching &= touching - 1)
-        accept_body(self, &request, gathered_record(g, lowest_bit(touching)));
+    accept_touching(self, g, touching);
     for (; open && !self->ended; open &= open - 1)
-        test_body(self, gathered_record(g, lowest_bit(open)));
+        test_body(self, gathered_record(g, lowest_bit(open)), STILL_ISA_NAME(still_probe_body));
 }
 
 STILL_INLINE void test_tier(overlap_probe *self, const scene_tier *tier, const gather_space *space,
@@ -97,7 +119,7 @@ STILL_INLINE void test_tier(overlap_probe *self, const scene_tier *tier, const g
 {
     if (self->probe.linear || is_lone_body(self->request->search->scene)) {
         for (uint32_t i = 0; i < tier->record_count && !self->ended; i++)
-            test_body(self, &tier->records[i]);
+            test_body(self, &tier->records[i], STILL_ISA_NAME(still_probe_body));
         return;
     }
     gathered g;
@@ -105,7 +127,7 @@ STILL_INLINE void test_tier(overlap_probe *self, const scene_tier *tier, const g
     while (!self->ended && gather_more(&g, space, &self->probe.nodes_visited))
         test_gathered(self, &g, is_ball);
     if (tier->level && !self->ended)
-        test_body(self, tier->level);
+        test_body(self, tier->level, STILL_ISA_NAME(still_probe_level));
 }
 
 STILL_INLINE void overlap_begin(overlap_probe *self, const volume_request *request,
@@ -119,17 +141,18 @@ STILL_INLINE void overlap_begin(overlap_probe *self, const volume_request *reque
 
 /* False if it has no `matches`, and finds one. */
 STILL_INLINE bool overlap_scene(const volume_request *request, const placed_shape *placed,
-                                match_list *matches)
+                                bool is_sphere, match_list *matches)
 {
     convex shape;
     convex_from_placed(&shape, placed, NULL);
+    bool is_ball = is_sphere || shape.core == CORE_POINT;
     overlap_probe self;
     overlap_begin(&self, request, &shape);
     self.matches = matches;
-    gather_space space = space_of_probe(&self.probe);
+    gather_space space = space_of_probe(&self.probe, is_ball);
     const scene *in = request->search->scene;
     for (uint32_t i = 0; i < in->tier_count; i++)
-        test_tier(&self, &in->tiers[i], &space, shape.core == CORE_POINT);
+        test_tier(&self, &in->tiers[i], &space, is_ball);
     probe_add_work(&self.probe, request->search);
     return !self.ended;
 }
@@ -137,7 +160,7 @@ STILL_INLINE bool overlap_scene(const volume_request *request, const placed_shap
 static STILL_NOINLINE bool overlap_convex(const volume_request *request, const placed_shape *placed,
                                           match_list *matches)
 {
-    return overlap_scene(request, placed, matches);
+    return overlap_scene(request, placed, false, matches);
 }
 
 /* A compound query meets each body near it with those of its own pieces that are near that body. */
@@ -153,7 +176,7 @@ static bool piece_misses_body(void *context, const body_piece *piece)
     const compound_overlap *whole = context;
     overlap_probe self;
     overlap_begin(&self, whole->request, &piece->shape);
-    bool touched = touches_body(&self, whole->body);
+    bool touched = touches_body(&self, whole->body, STILL_ISA_NAME(still_probe_body));
     probe_add_work(&self.probe, whole->request->search);
     return !touched;
 }
@@ -188,7 +211,7 @@ void STILL_ISA_NAME(still_search_matches)(const volume_request *request, const p
     matches_begin(&matches, request->search->scene, results);
     /* The commonest overlap gets a copy of its own, in which most of the set-up folds away. */
     if (shape->kind == STILL_SHAPE_SPHERE)
-        overlap_scene(request, shape, &matches);
+        overlap_scene(request, shape, true, &matches);
     else
         overlap_placed(request, shape, &matches);
     matches_finish(&matches);

@@ -48,12 +48,12 @@ STILL_INLINE bool would_lead(const leader *best, const body_piece *piece, float 
            (distance == best->distance && wins_tie(piece, &best->piece));
 }
 
-/* Makes a piece that would_lead the leader, if the filter's callback agrees. */
-STILL_INLINE void ranking_offer(ranking *self, const body_piece *piece,
-                                const convex_contact *contact)
+/* As ranking_offer, but it leaves out the shape, which a solid need not have. False if refused. */
+STILL_INLINE bool ranking_offer_bare(ranking *self, const body_piece *piece,
+                                     const convex_contact *contact)
 {
     if (!search_accepts(self->request->search, &piece->element, self->request->index))
-        return;
+        return false;
     self->best.found = true;
     self->best.back_face = probe_sees_back(&self->probe, piece);
     self->best.distance = (float)contact->distance;
@@ -64,9 +64,17 @@ STILL_INLINE void ranking_offer(ranking *self, const body_piece *piece,
         (element){found->record, found->material, found->part, found->triangle, found->is_surface};
     self->best.piece.path = piece->path;
     self->best.piece.mirrored = piece->mirrored;
-    if (found->is_surface || self->best.distance <= 0)
-        self->best.piece.shape = piece->shape;
     probe_set_limit(&self->probe, float_max(self->best.distance, 0));
+    return true;
+}
+
+/* Makes a piece that would_lead the leader, if the filter's callback agrees. */
+STILL_INLINE void ranking_offer(ranking *self, const body_piece *piece,
+                                const convex_contact *contact)
+{
+    if (ranking_offer_bare(self, piece, contact) &&
+        (piece->element.is_surface || self->best.distance <= 0))
+        self->best.piece.shape = piece->shape;
 }
 
 /* Writes a miss if there is no leader. */

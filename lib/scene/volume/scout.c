@@ -2,7 +2,7 @@
  *
  * A query in a large tree mostly waits for memory, one node after another. Here several go down
  * towards their starting points side by side, so that their waits overlap. */
-#include "lib/scene/volume/probe.h"
+#include "lib/scene/volume/walk.h"
 
 enum {
     /* Smaller trees stay in the cache, and scouting them would only add work. */

@@ -1,5 +1,6 @@
 /* Touching, distance and depth between any two convex pieces. */
 #include "lib/shape/convex/box_pair.h"
+#include "lib/shape/convex/placed_gap.h"
 
 typedef struct gjk_state {
     simplex simplex;
@@ -13,11 +14,17 @@ STILL_INLINE bool plane_is_beyond(double height, double squared, double distance
     return height * fabs(height) > distance * distance * squared;
 }
 
+/* Far above the rounding of a point's height over a face of the hull that is a pair's second. */
+STILL_INLINE double face_margin(const convex_pair *pair)
+{
+    return 0x1p-10 * (pair->b->extent + dvec3_max_abs(pair->offset));
+}
+
 /* A point's nearest point on a hull is usually on or beside the face that it is highest above.
  * Gives no vertices if that face's plane, less a margin for its rounding, is beyond `limit`. */
 STILL_INLINE simplex_nearest start_from_face(const convex_pair *pair, double limit, simplex *s)
 {
-    double height, margin = 0x1p-10 * (pair->b->extent + dvec3_max_abs(pair->offset));
+    double height, margin = face_margin(pair);
     uint32_t face = hull_highest_face(pair->b, pair->offset, &height);
     if (height > pair->radius + pair->slack + limit + margin)
         return nearest_at(pair->offset, 0);
@@ -33,10 +40,13 @@ STILL_INLINE simplex_nearest start_from_face(const convex_pair *pair, double lim
     return nearest_at(s->points[0], 1);
 }
 
+/* As simplex_add. */
+typedef dvec3 add_function(simplex *s, const convex_pair *pair, dvec3 direction);
+
 /* Narrows in on the nearest point, from `v`, until it is known or within `close_enough`. False as
  * soon as the gap is sure to exceed `limit`. */
 STILL_INLINE bool gjk_run(const convex_pair *pair, simplex_nearest v, double close_enough,
-                          double limit, gjk_state *state)
+                          double limit, gjk_state *state, add_function *add)
 {
     simplex *s = &state->simplex;
     double touching = pair->radius + pair->slack, close_squared = close_enough * close_enough;
@@ -44,7 +54,7 @@ STILL_INLINE bool gjk_run(const convex_pair *pair, simplex_nearest v, double clo
     for (int step = 0; step < GJK_MOST_STEPS && (!v.vertices || v.squared > close_squared);
          step++) {
         s->used = v.vertices;
-        double height = dvec3_dot(v.point, simplex_add(s, pair, v.point));
+        double height = dvec3_dot(v.point, add(s, pair, v.point));
         if (plane_is_beyond(height, v.squared, touching + limit))
             return false;
         state->apart |= plane_is_beyond(height, v.squared, touching);
@@ -96,7 +106,8 @@ static STILL_NOINLINE bool solve_other(const convex_pair *pair, double close_eno
                    !pair->stretch;
     simplex_nearest start = by_face ? start_from_face(pair, limit, &state->simplex)
                                     : nearest_at(first_direction(pair), 0);
-    return (!by_face || start.vertices) && gjk_run(pair, start, close_enough, limit, state);
+    return (!by_face || start.vertices) &&
+           gjk_run(pair, start, close_enough, limit, state, simplex_add);
 }
 
 bool STILL_ISA_NAME(still_convex_touch)(const convex *a, const convex *b)
@@ -137,6 +148,46 @@ bool STILL_ISA_NAME(still_convex_distance)(const convex *a, const convex *b, dou
         contact->distance = 0;
     }
     return true;
+}
+
+/* For a point in the frame of a hull. It keeps no points on the hull, since the gap gives one. */
+STILL_INLINE dvec3 add_hull_vertex(simplex *s, const convex_pair *pair, dvec3 direction)
+{
+    return s->points[simplex_claim(s)] =
+               dvec3_sub(pair->offset, hull_support(pair->b->hull, direction));
+}
+
+placed_gap STILL_ISA_NAME(still_measure_hull)(const placed_shape *placed, const dvec3 *point,
+                                              double limit, convex_contact *contact)
+{
+    if (placed_is_scaled(placed))
+        return GAP_MAY_TOUCH;
+    const hull_geometry *hull = as_hull(placed->geometry);
+    double factor = rotation_factor(placed->rotation);
+    convex local, own;
+    convex_from_point(&local, placed_local(placed, factor, *point));
+    convex_from_point(&own, vec3_widen(hull->centre));
+    own.core = CORE_HULL;
+    own.hull = hull;
+    own.extent = hull->outer_radius;
+    convex_pair pair = pair_of(&local, &own);
+
+    float height;
+    uint32_t face = highest_plane(hull, lanes3_splat(dvec3_narrow(pair.offset)), &height);
+    if (height <= face_margin(&pair) + least_clear_gap(0, *point))
+        return GAP_MAY_TOUCH;
+    if (height > limit + face_margin(&pair))
+        return GAP_BEYOND_LIMIT;
+    gjk_state state;
+    for (uint32_t k = 0; k < 3; k++)
+        state.simplex.points[k] = dvec3_sub(pair.offset, face_corner(hull, face, k));
+    simplex_nearest start = triangle_nearest(state.simplex.points, 0, 1, 2);
+    if (!gjk_run(&pair, start, pair.noise, limit, &state, add_hull_vertex))
+        return GAP_BEYOND_LIMIT;
+    double distance = sqrt(state.nearest.squared);
+    return state.apart ? placed_contact(placed, factor, *point, state.nearest.point, distance,
+                                        distance, contact)
+                       : GAP_MAY_TOUCH;
 }
 
 /* Backs `a` out along `normal` and casts it in again. The plane where it lands is a way out that is

@@ -43,8 +43,7 @@ STILL_INLINE dvec3 pair_lowest(const convex_pair *pair, dvec3 direction, dvec3 *
 /* Adds that point to a simplex of up to three, and gives it. */
 STILL_INLINE dvec3 simplex_add(simplex *s, const convex_pair *pair, dvec3 direction)
 {
-    uint32_t place = lowest_bit(~s->used);
-    s->used |= 1u << place;
+    uint32_t place = simplex_claim(s);
     return s->points[place] = pair_lowest(pair, direction, &s->on_b[place]);
 }
 

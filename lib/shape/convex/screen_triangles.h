@@ -59,13 +59,18 @@ STILL_INLINE lanes3 triangles_approach(const screened_triangles *t, lanes3 point
     return lanes3_select(outside, best, lanes3_scale(t->normal, height));
 }
 
+STILL_INLINE lanes lowest_corner(const lanes3 corners[3], lanes3 axis)
+{
+    return lanes_min(
+        lanes_min(lanes3_loose_dot(axis, corners[0]), lanes3_loose_dot(axis, corners[1])),
+        lanes3_loose_dot(axis, corners[2]));
+}
+
 /* The gap along `axis` from the screen at its start to each triangle, times the axis's length. */
 STILL_INLINE lanes triangles_gap(const lanes3 corners[3], lanes3 axis, lanes length, lanes3 half,
                                  float radius)
 {
-    lanes lowest =
-        lanes_min(lanes_min(lanes3_loose_dot(axis, corners[0]), lanes3_loose_dot(axis, corners[1])),
-                  lanes3_loose_dot(axis, corners[2]));
+    lanes lowest = lowest_corner(corners, axis);
     return lanes_sub(lowest, lanes_loose_mul_add(length, lanes_splat(radius),
                                                  lanes3_loose_dot(lanes3_abs(axis), half)));
 }
@@ -138,6 +143,35 @@ STILL_INLINE void screen_triangles_near(const screen *s, const surface_view *vie
             lanes_div(triangles_gap(t.corners, axis, length, half, radius), length), found->bound);
         verdict_limit(found, limit);
     }
+}
+
+/* For a bare point, in a view that is only_moved. The way to a triangle leads either to its rim or
+ * along its normal, and the gap along the other of the two is no wider, so neither need be chosen.
+ */
+STILL_INLINE void screen_triangles_point(const surface_view *view, const triangle_leaf *leaf,
+                                         float limit, triangle_verdict *found)
+{
+    lanes3 c[3];
+    view_corners(view, leaf, c);
+    lanes3 to_rim;
+    lanes least;
+    for (int k = 0; k < 3; k++) {
+        lanes3 back = lanes3_sub(c[k], c[(k + 1) % 3]);
+        lanes along = lanes_div(lanes3_loose_dot(c[k], back), lanes3_loose_dot(back, back));
+        lanes3 to_edge = loose_add_scaled(
+            c[k], back, lanes_negate(lanes_clamp(along, lanes_zero(), lanes_splat(1))));
+        lanes squared = lanes3_loose_dot(to_edge, to_edge);
+        to_rim = k == 0 ? to_edge : lanes3_select(lanes_less(squared, least), to_edge, to_rim);
+        least = k == 0 ? squared : lanes_min(squared, least);
+    }
+    lanes3 normal = lanes3_loose_cross(lanes3_sub(c[0], c[1]), lanes3_sub(c[1], c[2]));
+    lanes side = lanes_sign(lanes3_loose_dot(normal, c[0]));
+    normal =
+        (lanes3){lanes_xor(normal.x, side), lanes_xor(normal.y, side), lanes_xor(normal.z, side)};
+    lanes gap = lanes_max(lanes_div(lowest_corner(c, normal), safe_length(normal)), lanes_zero());
+    gap = lanes_max(lanes_div(lowest_corner(c, to_rim), safe_length(to_rim)), gap);
+    found->bound = lanes_max(lanes_sub(gap, lanes_splat(view->margin)), lanes_zero());
+    verdict_limit(found, limit);
 }
 
 /* Narrows the stretch of a sweep from `enter` to `leave` to where, along one axis, it is within

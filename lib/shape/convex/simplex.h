@@ -122,6 +122,14 @@ typedef struct simplex {
     uint32_t used; /* bit i: place i holds a vertex */
 } simplex;
 
+/* Takes a free place. */
+STILL_INLINE uint32_t simplex_claim(simplex *s)
+{
+    uint32_t place = lowest_bit(~s->used);
+    s->used |= 1u << place;
+    return place;
+}
+
 STILL_INLINE simplex_nearest simplex_solve(const simplex *s)
 {
     uint32_t count = count_bits(s->used), first = lowest_bit(s->used), last = highest_bit(s->used);

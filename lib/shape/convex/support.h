@@ -31,6 +31,11 @@ STILL_INLINE dvec3 hull_offset(const hull_geometry *hull, uint32_t vertex)
     return dvec3_sub(vec3_widen(hull_vertex(hull, vertex)), vec3_widen(hull->centre));
 }
 
+STILL_INLINE dvec3 face_corner(const hull_geometry *hull, uint32_t face, uint32_t corner)
+{
+    return hull_offset(hull, hull->corners[hull->face_start[face] + corner]);
+}
+
 /* Right to 2^-22 of the hull's radius. `direction` is a unit vector or a distance. */
 STILL_INLINE dvec3 hull_support(const hull_geometry *hull, dvec3 direction)
 {
@@ -55,20 +60,28 @@ STILL_INLINE lanes3 hull_local(const convex *piece, dvec3 v, double inverse)
     return lanes3_splat(dvec3_narrow(dvec3_scale(affine_pull_back(&piece->frame, v), inverse)));
 }
 
-/* The face of such a hull whose plane a point, given from the piece's origin, is highest above, and
- * about that height. */
-STILL_INLINE uint32_t hull_highest_face(const convex *piece, dvec3 point, double *height)
+/* The face whose plane a point, given from the hull's centre, is highest above, and about that
+ * height. */
+STILL_INLINE uint32_t highest_plane(const hull_geometry *hull, lanes3 local, float *height)
 {
-    const hull_geometry *hull = piece->hull;
-    lanes3 local = hull_local(piece, point, hull_inverse_square(piece));
     highest best = {lanes_splat(-INFINITY), lanes_zero()};
     for (uint32_t block = 0; block < hull_block_count(hull->face_count); block++) {
         const hull_plane_block *planes = &hull->planes[block];
         lanes along = lanes3_dot(lanes3_load(planes->normal), local);
         highest_add(&best, lanes_sub(along, lanes_load(planes->offset)), block);
     }
-    *height = lanes_greatest(best.height) * dvec3_length(piece->frame.axis[0]);
+    *height = lanes_greatest(best.height);
     return highest_number(&best);
+}
+
+/* The same for a hull that is not skewed, in the world's metres and from the piece's origin. */
+STILL_INLINE uint32_t hull_highest_face(const convex *piece, dvec3 point, double *height)
+{
+    float own;
+    uint32_t face =
+        highest_plane(piece->hull, hull_local(piece, point, hull_inverse_square(piece)), &own);
+    *height = own * dvec3_length(piece->frame.axis[0]);
+    return face;
 }
 
 #define ANY_DIRECTION ((dvec3){0, 1, 0})
@@ -82,9 +95,7 @@ STILL_INLINE dvec3 hull_face_normal(const convex *piece, uint32_t face)
 /* Measured from the piece's origin. */
 STILL_INLINE dvec3 hull_corner(const convex *piece, uint32_t face, uint32_t corner)
 {
-    const hull_geometry *hull = piece->hull;
-    return affine_vector(&piece->frame,
-                         hull_offset(hull, hull->corners[hull->face_start[face] + corner]));
+    return affine_vector(&piece->frame, face_corner(piece->hull, face, corner));
 }
 
 STILL_INLINE dvec3 triangle_support(const affine *frame, dvec3 direction)
