@@ -55,7 +55,7 @@ static float measure_growth(const hull_draft *draft, const still_allocator *allo
 
 /* Makes a hull with the draft's counts, and points the draft's arrays into it. `face_start` gets a
  * copy, unless the faces are triangles and `start_count` is 0. NULL when out of memory. */
-static hull_geometry *allocate_hull(hull_draft *draft, size_t start_count,
+static hull_geometry *allocate_hull(hull_draft *draft, size_t start_count, size_t corner_count,
                                     const still_allocator *allocator)
 {
     size_t planes_at = round_up(sizeof(hull_geometry), CACHE_LINE);
@@ -63,7 +63,7 @@ static hull_geometry *allocate_hull(hull_draft *draft, size_t start_count,
     size_t starts_at =
         vertices_at + hull_block_count(draft->vertex_count) * sizeof *draft->vertices;
     size_t corners_at = starts_at + start_count * sizeof *draft->face_start;
-    size_t bytes = corners_at + draft->face_start[draft->face_count] * sizeof *draft->corners;
+    size_t bytes = corners_at + corner_count * sizeof *draft->corners;
     char *block = still_allocate(allocator, bytes, 1);
     if (!block)
         return NULL;
@@ -113,13 +113,14 @@ const still_geometry *still_hull_assemble(const hull_draft *draft, const still_v
                                           const still_allocator *allocator, still_error *error)
 {
     hull_draft copy = *draft;
-    hull_geometry *hull = allocate_hull(&copy, draft->face_count + 1, allocator);
+    size_t corner_count = draft->face_start[draft->face_count];
+    hull_geometry *hull = allocate_hull(&copy, draft->face_count + 1, corner_count, allocator);
     if (!hull)
         return no_memory(error);
     memcpy(copy.planes, draft->planes, hull_block_count(copy.face_count) * sizeof *copy.planes);
     memcpy(copy.vertices, draft->vertices,
            hull_block_count(copy.vertex_count) * sizeof *copy.vertices);
-    memcpy(copy.corners, draft->corners, copy.face_start[copy.face_count] * sizeof *copy.corners);
+    memcpy(copy.corners, draft->corners, corner_count * sizeof *copy.corners);
     return finish_hull(hull, draft, points, error);
 }
 
@@ -206,7 +207,7 @@ static bool reduce_small(cloud *left, const still_allocator *allocator, const st
     hull_draft draft = {.vertex_count = left->count,
                         .face_count = hull_triangle_count(left->count),
                         .face_start = triangle_starts};
-    hull_geometry *hull = allocate_hull(&draft, 0, allocator);
+    hull_geometry *hull = allocate_hull(&draft, 0, 3 * (size_t)draft.face_count, allocator);
     if (!hull) {
         *made = no_memory(error);
         return false;
