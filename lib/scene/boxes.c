@@ -70,7 +70,7 @@ void STILL_ISA_NAME(still_eight_boxes)(const void *const shapes[TREE_WIDTH],
     envelope_block block;
     measure_envelopes(shapes, &block);
     lanes_store(block.refs, lanes_zero());
-    place_envelopes(&block, shapes, boxes);
+    place_envelopes(&block, gather_poses(shapes, offsetof(placed_shape, rotation)), boxes);
 }
 
 /* For one to eight records, and `boxes` starts at the first. */
@@ -96,7 +96,7 @@ STILL_INLINE void box_group(const body_record *records, uint32_t first, uint32_t
             }
         }
     }
-    place_envelopes(block, from, to);
+    place_envelopes(block, gather_poses(from, offsetof(placed_shape, rotation)), to);
 }
 
 void STILL_ISA_NAME(still_record_boxes)(const body_record *records, uint32_t first, uint32_t end,

@@ -22,14 +22,26 @@ STILL_INLINE void project(const envelope_block *block, lanes3 row, lanes positio
     *high = lanes_add(position, lanes_add(up, pad));
 }
 
-STILL_INLINE void place_envelopes(const envelope_block *block, const void *const shapes[LANE_COUNT],
+/* The fourth of `position` is not used. */
+typedef struct eight_poses {
+    lanes position[4], rotation[4];
+} eight_poses;
+
+/* From items that start with a position. */
+STILL_INLINE eight_poses gather_poses(const void *const items[LANE_COUNT], size_t rotation_offset)
+{
+    eight_poses poses;
+    lanes_gather_quads(items, rotation_offset, poses.rotation);
+    lanes_gather_quads(items, 0, poses.position);
+    return poses;
+}
+
+STILL_INLINE void place_envelopes(const envelope_block *block, eight_poses poses,
                                   void *const boxes[LANE_COUNT])
 {
-    lanes position[4], rotation[4];
+    const lanes *position = poses.position;
     lanes3 rows[3];
-    lanes_gather_quads(shapes, offsetof(placed_shape, rotation), rotation);
-    rotation_rows(rotation, rows);
-    lanes_gather_quads(shapes, offsetof(placed_shape, position), position);
+    rotation_rows(poses.rotation, rows);
     lanes largest = lanes3_max_abs((lanes3){position[0], position[1], position[2]});
     lanes pad = lanes_loose_mul_add(largest, lanes_splat(BOX_PAD_FACTOR * TREE_RELATIVE_PAD),
                                     lanes_load(block->pad));

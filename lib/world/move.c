@@ -14,6 +14,8 @@ enum {
     LOOKAHEAD = 12,
     /* Likewise for movers, which lie in a row but cross a page every few records. */
     STREAM_LOOKAHEAD = 24,
+    /* So few movers stay in a cache from one capture to the next. */
+    CACHED_MOVERS = 4096,
 };
 
 /* As a record holds it, but for KIND_LANE. */
@@ -32,22 +34,24 @@ STILL_INLINE lanes is_within(lanes value, float limit)
     return lanes_less_equal(lanes_abs(value), lanes_splat(limit));
 }
 
-/* True if all eight pass pose_check, and normalising leaves them alone. */
-STILL_INLINE bool are_plain(const still_pose *poses)
+STILL_INLINE eight_poses load_poses(const still_pose *p)
 {
-    const void *const items[LANE_COUNT] = {poses,     poses + 1, poses + 2, poses + 3,
-                                           poses + 4, poses + 5, poses + 6, poses + 7};
-    lanes q[4];
-    lanes_gather_quads(items, offsetof(still_pose, rotation), q);
+    return gather_poses((const void *const[]){p, p + 1, p + 2, p + 3, p + 4, p + 5, p + 6, p + 7},
+                        offsetof(still_pose, rotation));
+}
+
+/* True if all eight pass pose_check, and normalising leaves them alone. */
+STILL_INLINE bool are_plain(eight_poses poses)
+{
+    const lanes *q = poses.rotation, *at = poses.position;
     lanes squared = lanes_add(lanes_add(lanes_mul(q[0], q[0]), lanes_mul(q[1], q[1])),
                               lanes_add(lanes_mul(q[2], q[2]), lanes_mul(q[3], q[3])));
     lanes good = is_within(lanes_sub(squared, lanes_splat(1)), QUAT_UNIT_SLACK);
-    /* A good rotation is within the limit for positions too. As an integer, NaN is above it. */
-    lanes largest = lanes_zero();
-    for (size_t offset = 0; offset < LANE_COUNT * sizeof *poses;
-         offset += sizeof(float[LANE_COUNT]))
-        largest = lanes_int_max(largest, lanes_abs(lanes_load((const char *)poses + offset)));
-    return lanes_bits(lanes_and(good, is_within(largest, STILL_MAX_COORDINATE))) == 0xff;
+    /* As an integer, NaN is above every number. */
+    lanes largest =
+        lanes_int_max(lanes_int_max(lanes_abs(at[0]), lanes_abs(at[1])), lanes_abs(at[2]));
+    return lanes_bits(lanes_and(
+               good, lanes_less_equal(largest, lanes_splat(STILL_MAX_COORDINATE)))) == 0xff;
 }
 
 size_t STILL_ISA_NAME(still_count_plain_moves)(const still_world *world, const still_body *bodies,
@@ -56,7 +60,7 @@ size_t STILL_ISA_NAME(still_count_plain_moves)(const still_world *world, const s
     const slot_entry *slots = world->slots;
     const uint32_t slot_count = world->slot_count;
     size_t done = 0;
-    for (; done + LANE_COUNT <= count && are_plain(poses + done); done += LANE_COUNT) {
+    for (; done + LANE_COUNT <= count && are_plain(load_poses(poses + done)); done += LANE_COUNT) {
         for (const still_body *body = bodies + done; body < bodies + done + LANE_COUNT; body++) {
             if (STILL_UNLIKELY(!slots_have(slots, slot_count, *body)))
                 return done;
@@ -99,37 +103,38 @@ STILL_INLINE void store_pose(body_record *to, const body_record *from, lanes pos
     lanes_store(to, lanes_blend(1 << KIND_LANE, lanes_load(from), pose));
 }
 
+/* The end of a record that has not departed. */
+STILL_INLINE lanes version_lanes(uint64_t born, location source)
+{
+    const uint64_t serials[2] = {born, UINT64_MAX};
+    return lanes_blend(1 << SOURCE_LANE, lanes_int_splat(source),
+                       lanes_join(quad_load(serials), quad_splat(0)));
+}
+
 /* The next eight of the last capture's movers. */
 typedef struct rank {
-    slot_entry *slots;
-    uint32_t slot_count;
     const body_record *old;
     body_record *staged;
-    location from, to;
-    lanes lifetime; /* `born` and `departed` of the copies */
+    lanes version; /* of the next copy */
     bool fetches_ahead;
 } rank;
 
-/* Stages them for as long as they are the ones named and have moved, and returns how many. With
- * `checks`, each slot is the start of a handle that may be stale. */
-STILL_INLINE uint32_t move_rank(const rank *r, const uint32_t *slot_at, size_t stride,
+/* Copies them for as long as they are the ones named and have moved, and returns how many. With
+ * `checks`, each slot is the start of a handle that may be stale. The records themselves tell, so
+ * the slots, which may lie far apart, are not read. */
+STILL_INLINE uint32_t copy_rank(rank *r, const uint32_t *slot_at, size_t stride,
                                 const still_pose *poses, bool checks)
 {
     const lanes step = lanes_blend(1 << SOURCE_LANE, lanes_int_splat(1), lanes_zero());
-    lanes version = lanes_blend(1 << SOURCE_LANE, lanes_int_splat(r->from), r->lifetime);
     for (uint32_t i = 0; i < LANE_COUNT; i++, slot_at += stride) {
-        if (checks &&
-            STILL_UNLIKELY(!slots_have(r->slots, r->slot_count, *(const still_body *)slot_at)))
-            return i;
-        slot_entry *entry = &r->slots[*slot_at];
         const char *old = (const char *)&r->old[i];
+        bool is_named = checks ? same_bits(slot_at, &r->old[i].slot, sizeof(still_body)) &&
+                                     r->old[i].flags & BODY_ALIVE
+                               : *slot_at == r->old[i].slot;
         lanes pose = lanes_blend(1 << KIND_LANE, lanes_load(old), pose_lanes(&poses[i]));
-        if (STILL_UNLIKELY(entry->at != r->from + i ||
-                           lanes_bits(lanes_int_equal(pose, lanes_load(old))) == 0xff))
+        if (STILL_UNLIKELY(!is_named || lanes_bits(lanes_int_equal(pose, lanes_load(old))) == 0xff))
             return i;
         if (r->fetches_ahead) {
-            uint32_t soon = slot_at[STREAM_LOOKAHEAD * stride];
-            prefetch(&r->slots[soon < r->slot_count ? soon : 0]);
             prefetch_record(&r->old[i + STREAM_LOOKAHEAD]);
             prefetch_record(&r->staged[i + STREAM_LOOKAHEAD]);
         }
@@ -137,21 +142,18 @@ STILL_INLINE uint32_t move_rank(const rank *r, const uint32_t *slot_at, size_t s
         lanes_store(staged, pose);
         lanes_store(staged + 32, lanes_load(old + 32));
         lanes_store(staged + 64, lanes_load(old + 64));
-        lanes_store(staged + 96, version);
-        version = lanes_int_add(version, step);
-        entry->at = r->to + i;
+        lanes_store(staged + 96, r->version);
+        r->version = lanes_int_add(r->version, step);
     }
     return LANE_COUNT;
 }
 
-/* Boxes are cheapest while their records are in the cache, and while the next are on their way. */
-STILL_INLINE void box_rank(body_store *store, const body_record *r, uint32_t first)
+/* Boxes are cheapest while the poses are at hand, and the next records are on their way. */
+STILL_INLINE void box_rank(body_store *store, eight_poses poses, uint32_t first)
 {
     quick_box *b = store->builder.boxes + first;
-    place_envelopes(&store->envelopes.blocks[first / LANE_COUNT],
-                    (const void *const[]){r, r + 1, r + 2, r + 3, r + 4, r + 5, r + 6, r + 7},
+    place_envelopes(&store->envelopes.blocks[first / LANE_COUNT], poses,
                     (void *const[]){b, b + 1, b + 2, b + 3, b + 4, b + 5, b + 6, b + 7});
-    store->boxed = first + LANE_COUNT;
 }
 
 STILL_INLINE const still_pose *normalised(const still_pose *poses, still_pose copies[LANE_COUNT])
@@ -159,6 +161,44 @@ STILL_INLINE const still_pose *normalised(const still_pose *poses, still_pose co
     for (int i = 0; i < LANE_COUNT; i++)
         copies[i] = (still_pose){poses[i].position, quat_normalise(poses[i].rotation)};
     return copies;
+}
+
+/* Fills the stage up to `end` at most, with copies whose sources lie on the given shelf. Returns
+ * where it stopped. */
+STILL_INLINE uint32_t copy_in_step(body_store *store, const uint32_t *slot_at, size_t stride,
+                                   const still_pose *poses, uint32_t end, uint32_t source_shelf,
+                                   bool checks)
+{
+    uint32_t at = store->stage->count;
+    /* Boxes follow on from those that the builder has, and need their envelopes. */
+    const uint32_t boxable =
+        store->boxed == at && at % LANE_COUNT == 0 ? store->envelopes.known : 0;
+    rank r = {.old = store->shelves[store->last_shelf].tier->records + at,
+              .staged = store->stage->records + at,
+              .version = version_lanes(store->serial, location_of(source_shelf, at))};
+    for (; at + LANE_COUNT <= end; poses += LANE_COUNT, slot_at += LANE_COUNT * stride) {
+        r.fetches_ahead = end > CACHED_MOVERS && at + STREAM_LOOKAHEAD + LANE_COUNT <= end;
+        still_pose copies[LANE_COUNT];
+        const still_pose *plain = poses;
+        eight_poses eight = load_poses(poses);
+        if (STILL_UNLIKELY(!are_plain(eight))) {
+            if (checks)
+                break;
+            eight = load_poses(plain = normalised(poses, copies));
+        }
+        bool boxes = at + LANE_COUNT <= boxable;
+        if (boxes)
+            box_rank(store, eight, at);
+        uint32_t copied = copy_rank(&r, slot_at, stride, plain, checks);
+        at += copied;
+        if (copied < LANE_COUNT)
+            break;
+        if (boxes)
+            store->boxed = at;
+        r.old += LANE_COUNT;
+        r.staged += LANE_COUNT;
+    }
+    return at;
 }
 
 /* The usual case of move_one_by_one, with nothing to look up: the last capture's movers all move
@@ -171,39 +211,16 @@ STILL_INLINE size_t move_in_step(still_world *world, const uint32_t *slot_at, si
     const uint32_t first = store->stage->count, capacity = store->stage->capacity;
     const uint32_t most = capacity < store->last_count ? capacity : store->last_count;
     const uint32_t end = count < most - first ? first + (uint32_t)count : most;
-    const uint64_t serials[2] = {store->serial, UINT64_MAX}; /* `born` and `departed` */
-    rank r = {.slots = world->slots,
-              .slot_count = world->slot_count,
-              .lifetime = lanes_join(quad_load(serials), quad_splat(0))};
-    uint32_t at = first;
-    for (; at + LANE_COUNT <= end; poses += LANE_COUNT, slot_at += LANE_COUNT * stride) {
-        r.from = location_of(store->last_shelf, at);
-        r.to = location_of(store->stage_shelf, at);
-        r.old = world_record_at(world, r.from);
-        r.staged = store->stage->records + at;
-        r.fetches_ahead = at + STREAM_LOOKAHEAD + LANE_COUNT <= end;
-        still_pose copies[LANE_COUNT];
-        bool plain = are_plain(poses);
-        if (checks && !plain)
-            break;
-        uint32_t moved = move_rank(&r, slot_at, stride,
-                                   STILL_LIKELY(plain) ? poses : normalised(poses, copies), checks);
-        if (moved < LANE_COUNT) {
-            at += moved;
-            break;
-        }
-        if (store->boxed == at && at % LANE_COUNT == 0 && at + LANE_COUNT <= store->envelopes.known)
-            box_rank(store, r.staged, at);
-        at += LANE_COUNT;
-    }
-    store->stage->count = at;
-    store->shelves[store->last_shelf].live -= at - first;
-    store->view_is_current &= at == first;
+    bool trades = first == 0 && end > store->last_count / 2;
+    uint32_t at = copy_in_step(store, slot_at, stride, poses, end,
+                               trades ? store->stage_shelf : store->last_shelf, checks);
+    if (at > first)
+        still_stage_admit(world, at, trades);
     return at - first;
 }
 
-size_t STILL_ISA_NAME(still_move_unchecked)(still_world *world, const still_body *bodies,
-                                            const still_pose *poses, size_t count)
+size_t STILL_ISA_NAME(still_try_moves_in_step)(still_world *world, const still_body *bodies,
+                                               const still_pose *poses, size_t count)
 {
     return move_in_step(world, &bodies->slot, HANDLE_STRIDE, poses, count, true);
 }

@@ -166,7 +166,7 @@ still_status still_world_set_poses(still_world *world, const still_body *bodies,
     if (!is_mirror && !world->hooks && may_move_in_step(store)) {
         if (!store->stage && still_world_reserve(world, count) != STILL_OK)
             return STILL_OUT_OF_MEMORY;
-        done = STILL_ISA_PICK(still_move_unchecked)(world, bodies, poses, count);
+        done = STILL_ISA_PICK(still_try_moves_in_step)(world, bodies, poses, count);
     }
     still_status status = set_other_poses(world, bodies, poses, done, count, failed);
     if (status != STILL_OK)

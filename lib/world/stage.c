@@ -138,6 +138,45 @@ body_record *still_stage_edit(still_world *world, uint32_t slot)
     return record;
 }
 
+static void trade_shelves(still_world *world)
+{
+    body_store *store = world->store;
+    const uint32_t was_last = store->last_shelf, was_stage = store->stage_shelf;
+    const shelf last = store->shelves[was_last];
+    store->shelves[was_last] = store->shelves[was_stage];
+    store->shelves[was_stage] = last;
+    world->shelves[was_last] = store->stage->records;
+    world->shelves[was_stage] = last.tier->records;
+    store->stage_shelf = was_last;
+    store->last_shelf = was_stage;
+    for (uint32_t i = 0; i < store->tier_count; i++) {
+        if (store->order[i] == was_last)
+            store->order[i] = (uint8_t)was_stage;
+    }
+}
+
+static void point_slots_at(still_world *world, uint32_t number, uint32_t first, uint32_t end)
+{
+    const body_record *records = world->shelves[number];
+    for (uint32_t i = first; i < end; i++)
+        world->slots[records[i].slot].at = location_of(number, i);
+}
+
+void still_stage_admit(still_world *world, uint32_t end, bool trades)
+{
+    body_store *store = world->store;
+    const uint32_t first = store->stage->count;
+    if (trades) {
+        trade_shelves(world);
+        point_slots_at(world, store->last_shelf, end, store->last_count);
+    } else {
+        point_slots_at(world, store->stage_shelf, first, end);
+    }
+    store->stage->count = end;
+    store->shelves[store->last_shelf].live -= end - first;
+    store->view_is_current = false;
+}
+
 void still_stage_place(still_world *world, body_record *staged, const placed_shape *placed)
 {
     body_store *store = world->store;

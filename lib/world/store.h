@@ -153,6 +153,11 @@ void still_stage_box(body_store *store);
  * one, whose record starts as all zero. */
 body_record *still_stage_edit(still_world *world, uint32_t slot);
 
+/* Takes in the records up to `end` that were written past the stage's count, as copies of the last
+ * tier's at the same places. With `trades` the stage was empty, and the two exchange their shelves,
+ * so that only the slots of the bodies that stay behind need writing. */
+void still_stage_admit(still_world *world, uint32_t end, bool trades);
+
 /* Replaces a staged record's `placed`, and takes over the reference to its geometry. */
 void still_stage_place(still_world *world, body_record *staged, const placed_shape *placed);
 
@@ -234,14 +239,15 @@ STILL_ISA_DECLARE(move_function, still_move_bodies);
 /* Whether the next moves may be those of the last capture, in the same order. */
 STILL_INLINE bool may_move_in_step(const body_store *store)
 {
-    return store->last_shelf && !store->known_poses && (!store->stage || store->repeats);
+    return store->shelves[store->last_shelf].use == SHELF_IDLE && !store->known_poses &&
+           (!store->stage || store->repeats);
 }
 
 /* Checks and makes moves in one pass, for as long as they are in step, need no normalising and have
  * room on the stage. Returns how many. */
-typedef size_t move_unchecked_function(still_world *world, const still_body *bodies,
-                                       const still_pose *poses, size_t count);
-STILL_ISA_DECLARE(move_unchecked_function, still_move_unchecked);
+typedef size_t try_moves_function(still_world *world, const still_body *bodies,
+                                  const still_pose *poses, size_t count);
+STILL_ISA_DECLARE(try_moves_function, still_try_moves_in_step);
 
 /* ---- seal.c ---- */
 

@@ -195,6 +195,89 @@ static void setting_poses_is_all_or_none_wherever_the_bad_one_lies(void **state)
     assert_int_equal(live_hash(y), hash);
 }
 
+enum {
+    MOVERS = 43
+};
+
+/* The same bodies, which the last capture saw move. */
+typedef struct parade {
+    still_body bodies[MOVERS];
+    still_pose poses[MOVERS];
+} parade;
+
+static still_status march(yard *y, parade *p, uint32_t first, uint32_t end, size_t *failed)
+{
+    parade next = *p;
+    for (uint32_t i = first; i < end; i++)
+        next.poses[i] = scattered_pose(y);
+    still_status status = still_world_set_poses(y->world, next.bodies + first, next.poses + first,
+                                                end - first, failed);
+    if (status == STILL_OK)
+        *p = next;
+    return status;
+}
+
+/* Both the world and a new capture have the poses. */
+static void assert_parade(yard *y, const parade *p)
+{
+    const still_snapshot *snapshot = still_capture(y->world);
+    for (uint32_t i = 0; i < MOVERS; i++) {
+        still_pose pose;
+        assert_ok(still_world_get_pose(y->world, p->bodies[i], &pose));
+        assert_memory_equal(&pose.position, &p->poses[i].position, sizeof pose.position);
+        pose = info_of(snapshot, p->bodies[i]).pose;
+        assert_memory_equal(&pose.position, &p->poses[i].position, sizeof pose.position);
+    }
+    still_snapshot_release(snapshot);
+}
+
+static parade start_parade(yard *y)
+{
+    parade p = {0};
+    scatter_balls(y, 4 * MOVERS);
+    keep_capture(y);
+    for (uint32_t i = 0; i < MOVERS; i++)
+        p.bodies[i] = (still_body){4 * i, 1};
+    assert_ok(march(y, &p, 0, MOVERS, NULL));
+    assert_parade(y, &p);
+    return p;
+}
+
+static void the_same_movers_may_be_split_over_calls_or_refused_anywhere(void **state)
+{
+    yard *y = *state;
+    parade p = start_parade(y);
+    for (int isa = 0; use_isa(isa); isa++) {
+        for (uint32_t at = 0; at < MOVERS; at++) {
+            size_t failed;
+            p.bodies[at].generation++;
+            assert_status(march(y, &p, 0, MOVERS, &failed), STILL_STALE_HANDLE);
+            assert_int_equal(failed, at);
+            p.bodies[at].generation--;
+            assert_parade(y, &p);
+
+            assert_ok(march(y, &p, 0, at, NULL));
+            assert_ok(march(y, &p, at, MOVERS, NULL));
+            assert_parade(y, &p);
+        }
+    }
+}
+
+/* A freed slot's record keeps its last generation, and its place among the movers. */
+static void a_mover_that_was_removed_before_the_last_capture_is_refused(void **state)
+{
+    yard *y = *state;
+    parade p = start_parade(y);
+    assert_ok(march(y, &p, 0, MOVERS, NULL));
+    assert_ok(still_world_remove(y->world, p.bodies[10]));
+    keep_capture(y);
+    uint64_t hash = live_hash(y);
+    size_t failed;
+    assert_status(march(y, &p, 0, MOVERS, &failed), STILL_STALE_HANDLE);
+    assert_int_equal(failed, 10);
+    assert_int_equal(live_hash(y), hash);
+}
+
 static void a_mirror_of_many_unchanged_poses_is_checked_and_obeyed(void **state)
 {
     enum {
@@ -387,6 +470,8 @@ int main(void)
         yard_test(bad_edits_are_refused_and_change_nothing),
         cmocka_unit_test(a_bad_world_is_refused_with_its_cause),
         yard_test(setting_poses_is_all_or_none_wherever_the_bad_one_lies),
+        yard_test(the_same_movers_may_be_split_over_calls_or_refused_anywhere),
+        yard_test(a_mover_that_was_removed_before_the_last_capture_is_refused),
         yard_test(a_mirror_of_many_unchanged_poses_is_checked_and_obeyed),
         yard_test(the_last_of_several_poses_for_one_body_counts),
         yard_test(a_pose_that_is_read_back_and_set_again_keeps_its_bits),
