@@ -2,8 +2,8 @@
 
 enum {
     /* More columns would save more levels, but their nodes would seldom be in the cache. */
-    LEAVES_PER_COLUMN = 16,
-    MOST_COLUMNS = 2048,
+    LEAVES_PER_COLUMN = 6,
+    MOST_COLUMNS = 4096,
     LEAST_COLUMNS = 16,
 };
 

@@ -57,7 +57,7 @@ typedef struct slab_terms {
     lanes inverse, near_offset, far_offset, near_side;
 } slab_terms;
 
-/* `fastest` is the direction's largest component, and boxes are grown by `pad`. */
+/* `fastest` is the direction's largest component, or less, and boxes are grown by `pad`. */
 STILL_INLINE slab_terms slab_terms_of(lanes origin, lanes direction, lanes length, lanes fastest,
                                       lanes pad)
 {

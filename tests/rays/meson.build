@@ -1,6 +1,7 @@
 support += files('stage.c')
 suites += {
   'ray_edges': files('edges.c'),
+  'ray_flights': files('flights.c'),
   'ray_levels': files('levels.c'),
   'ray_properties': files('properties.c'),
   'ray_rules': files('rules.c'),

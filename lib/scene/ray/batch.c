@@ -108,18 +108,22 @@ static void count_queries(still_query_stats *stats, const stretch *b)
 /* Not inlined, so that the flight and a packet are never on the stack together. */
 static STILL_NOINLINE void answer_in_flight(const search *s, stretch *b)
 {
+    const size_t count = b->end - b->next;
     flight f;
     f.search = *s;
     if (!plan_stops(&f)) {
         answer_singly(s, b);
         return;
     }
+    f.ground = NULL;
+    if (b->batch.goal == FIND_NEAREST && !f.stops->surface)
+        find_ground(&f, f.stops);
     f.nodes_visited = f.shapes_tested = 0;
     f.bearings = 0;
     f.has_entered = false;
     f.is_unfiltered = search_is_unfiltered(s);
     f.lengths = f.crossing_count = f.idle_count = 0;
-    for (size_t i = 0; i < FLIGHT_SIZE && i < b->end - b->next; i++) {
+    for (size_t i = 0; i < FLIGHT_SIZE && i < count; i++) {
         flyer *ray = &f.flyers[i];
         ray->refs[0] = TREE_END;
         ray->keys[0] = 0;
@@ -132,7 +136,7 @@ static STILL_NOINLINE void answer_in_flight(const search *s, stretch *b)
     if (s->filter->stats)
         count_queries(s->filter->stats, b);
     fly(&f, b, b->batch.goal);
-    search_count_work(s, f.nodes_visited, f.shapes_tested);
+    search_count_work(s, f.nodes_visited, f.shapes_tested + (f.ground ? count : 0));
 }
 
 static void answer_until(const search *s, stretch *b, size_t end)

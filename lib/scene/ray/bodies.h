@@ -58,15 +58,39 @@ STILL_INLINE void try_sphere(const search *s, probe *p, probe_goal goal, const b
         report_body(s, p, goal, record, t, solid_normal(p, entry.normal, t));
 }
 
+STILL_INLINE bool is_upright_box(const placed_shape *placed)
+{
+    return is_upright(placed) && placed->kind == STILL_SHAPE_BOX;
+}
+
+/* Gives unit normals. */
+STILL_INLINE eight_entries enter_upright_boxes(eight_rays rays, lanes3 position, lanes3 half)
+{
+    eight_entries entries = enter_boxes(eight_rays_moved(rays, position), half);
+    entries.normal = unit_solid_normals(entries.normal, entries.t, rays.direction);
+    return entries;
+}
+
 STILL_INLINE void try_upright_box(const search *s, probe *p, probe_goal goal,
                                   const body_record *record)
 {
-    eight_rays ray = probe_moved_to(p, record);
-    eight_entries entry = enter_boxes(ray, lanes3_splat(record->placed.size));
-    lanes3 normal = unit_solid_normals(entry.normal, entry.t, ray.direction);
+    eight_entries entry =
+        enter_upright_boxes(probe_in_every_lane(p), lanes3_splat(record->placed.position),
+                            lanes3_splat(record->placed.size));
     float t = lanes_first(entry.t);
     if (lanes_first_int(entry.found) && claim_body(s, p, goal, record, t))
-        report_body(s, p, goal, record, t, quad_from_vec3(lanes3_first(normal)));
+        report_body(s, p, goal, record, t, quad_from_vec3(lanes3_first(entry.normal)));
+}
+
+/* Each row has a normal, and then its `t`. */
+typedef struct entry_rows {
+    float normals[LANE_COUNT][4];
+} entry_rows;
+
+STILL_INLINE void entry_rows_store(entry_rows *to, const eight_entries *entries)
+{
+    store_rows(to->normals, (const lanes[4]){entries->normal.x, entries->normal.y,
+                                             entries->normal.z, entries->t});
 }
 
 STILL_INLINE void try_turned_primitive(const search *s, probe *p, probe_goal goal,
@@ -117,8 +141,7 @@ STILL_INLINE uint32_t try_body(const search *s, probe *p, probe_goal goal,
 {
     if (leaf_kind == LEAF_PRIMITIVE && record->placed.kind == STILL_SHAPE_SPHERE) {
         try_sphere(s, p, goal, record);
-    } else if (leaf_kind == LEAF_PRIMITIVE && is_upright(&record->placed) &&
-               record->placed.kind == STILL_SHAPE_BOX) {
+    } else if (leaf_kind == LEAF_PRIMITIVE && is_upright_box(&record->placed)) {
         try_upright_box(s, p, goal, record);
     } else if (leaf_kind == LEAF_PRIMITIVE) {
         try_turned_primitive(s, p, goal, record);

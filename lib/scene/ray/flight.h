@@ -66,6 +66,8 @@ typedef struct flight {
     bool ordered;
     const whereabouts *last_stop;
     whereabouts stops[MOST_STOPS]; /* the levels come first */
+    const body_record *ground;     /* or NULL; see ground.h */
+    tree_node root_over_ground;
     flyer flyers[FLIGHT_SIZE];
 } flight;
 
@@ -112,8 +114,8 @@ STILL_INLINE uint64_t flyer_go_on(flight *f, uint64_t lengths, flyer *ray)
     const char *target = ray->at.tree + ref;
     ray->at.target = target;
     tree_prefetch(target);
-    /* A leaf of triangles has one cache line more than a node. */
-    prefetch(target + (ref & LEAF_TRIANGLES) * sizeof(triangle_leaf) * 4 / 5);
+    /* A leaf of triangles, whose kind is odd, has one cache line more than a node. */
+    prefetch(target + ref % 2 * (sizeof(triangle_leaf) - CACHE_LINE));
     size_t shift = ref * 8 & TREE_KIND_MASK * 8;
     f->lists[shift * (LIST_ROOM / 8) + (uint8_t)(lengths >> shift)] = ray;
     return lengths + ((uint64_t)1 << shift);

@@ -246,15 +246,21 @@ STILL_INLINE bool read_eight(eight_queries *to, probe_goal goal, const batch *b,
     return lanes_bits(usual) == UINT8_MAX;
 }
 
+STILL_INLINE lanes3 octet_units(const ray_octet *rays)
+{
+    lanes3 d = rays->direction;
+    return (lanes3){lanes_div(d.x, rays->length), lanes_div(d.y, rays->length),
+                    lanes_div(d.z, rays->length)};
+}
+
 /* Aims the screen_ray that lies at `offset` in each of eight items, in the world's frame. */
 STILL_INLINE void screens_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays)
 {
     lanes3 o = rays->origin;
-    lanes3 d = rays->direction;
-    lanes_scatter_eights(items, offset,
-                         (const lanes[]){o.x, o.y, o.z, lanes_zero(), lanes_div(d.x, rays->length),
-                                         lanes_div(d.y, rays->length), lanes_div(d.z, rays->length),
-                                         lanes_splat(1)});
+    lanes3 unit = octet_units(rays);
+    lanes_scatter_eights(
+        items, offset,
+        (const lanes[]){o.x, o.y, o.z, lanes_zero(), unit.x, unit.y, unit.z, lanes_splat(1)});
 }
 
 /* Places the probe that lies at `offset` in each of eight items. */

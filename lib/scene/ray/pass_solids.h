@@ -43,12 +43,8 @@ STILL_INLINE eight_entries enter_primitives(const eight_pairs *pairs)
 {
     lanes is_box = lanes_int_equal(pairs->kind, lanes_int_splat(STILL_SHAPE_BOX));
     bool all_boxes = lanes_bits(is_box) == UINT8_MAX;
-    if (all_boxes && all_upright(pairs->poses)) {
-        eight_entries boxes =
-            enter_boxes(eight_rays_moved(pairs->rays, pairs->poses.position), pairs->size);
-        boxes.normal = unit_solid_normals(boxes.normal, boxes.t, pairs->rays.direction);
-        return boxes;
-    }
+    if (all_boxes && all_upright(pairs->poses))
+        return enter_upright_boxes(pairs->rays, pairs->poses.position, pairs->size);
     lanes is_sphere = lanes_int_equal(pairs->kind, lanes_int_splat(STILL_SHAPE_SPHERE));
     eight_poses poses = pairs->poses;
     poses.axis =
@@ -70,15 +66,14 @@ STILL_INLINE void report_primitives(const flight *f, const search s, probe_goal 
 {
     float t[LANE_COUNT];
     lanes_store(t, entries->t);
-    float normals[LANE_COUNT][4];
+    entry_rows rows;
     if (goal != FIND_ANY)
-        store_rows(normals, (const lanes[4]){entries->normal.x, entries->normal.y,
-                                             entries->normal.z, entries->t});
+        entry_rows_store(&rows, entries);
     for (uint32_t found = lanes_bits(entries->found) & pairs->used; found; found &= found - 1) {
         uint32_t lane = lowest_bit(found);
         probe *p = &rays[lane]->probe;
         if (claim_body(&s, p, goal, pairs->records[lane], t[lane]))
-            report_body(&s, p, goal, pairs->records[lane], t[lane], quad_load(normals[lane]));
+            report_body(&s, p, goal, pairs->records[lane], t[lane], quad_load(rows.normals[lane]));
         flyer_settle(f, rays[lane], goal);
     }
 }

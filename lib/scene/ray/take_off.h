@@ -2,7 +2,7 @@
 #ifndef LIB_SCENE_RAY_TAKE_OFF_H
 #define LIB_SCENE_RAY_TAKE_OFF_H
 
-#include "lib/scene/ray/intake.h"
+#include "lib/scene/ray/ground.h"
 #include "lib/scene/ray/pass_trees.h"
 
 /* A stretch of a batch, and the first status in it that was not OK. */
@@ -25,18 +25,19 @@ static STILL_NOINLINE void launch_one(flight *f, stretch *b, flyer *ray)
     ray->screen = ray->probe.ray;
     flyer_aim(f, ray, lone, false);
     go_to_stop(ray, f->stops);
+    if (f->ground)
+        try_upright_box(&f->search, &ray->probe, FIND_NEAREST, f->ground);
 }
 
-/* Where each of eight rays enters the first stop. */
-STILL_INLINE void choose_first_nodes(const flight *f, lanes3 origin, tree_ref roots[LANE_COUNT])
+/* Returns false, and does nothing, unless the eight rays enter the first stop by its columns. */
+STILL_INLINE bool choose_columns(const flight *f, lanes3 origin, tree_ref roots[LANE_COUNT])
 {
     const whereabouts *stop = f->stops;
-    lanes_store(roots, lanes_int_splat((tree_ref)(stop->target - stop->tree)));
     const column_grid *columns = stop->surface && bearings_are_vertical(f->bearings)
                                      ? surface_columns(stop->surface->placed.geometry)
                                      : NULL;
     if (!columns)
-        return;
+        return false;
     float x[LANE_COUNT];
     float z[LANE_COUNT];
     lanes_store(x, origin.x);
@@ -46,6 +47,7 @@ STILL_INLINE void choose_first_nodes(const flight *f, lanes3 origin, tree_ref ro
         roots[i] = column_at(&grid, x[i], z[i]);
     for (size_t i = 0; i < LANE_COUNT; i++)
         tree_prefetch(stop->tree + roots[i]);
+    return true;
 }
 
 /* As launch_one for the next eight. Returns false, and does nothing, unless they are all usual. */
@@ -64,16 +66,18 @@ STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_
                       queries.start);
     else
         slab_rays_aim(items, offsetof(flyer, slab), &queries.rays);
-    tree_ref roots[LANE_COUNT];
-    choose_first_nodes(f, queries.rays.origin, roots);
     const whereabouts stop = f->stops[0];
+    tree_ref roots[LANE_COUNT] = {0};
+    const char *entrance = choose_columns(f, queries.rays.origin, roots) ? stop.tree : stop.target;
     probes_place(items, offsetof(flyer, probe), goal, &queries);
     if (stop.surface)
         screens_aim(items, offsetof(flyer, screen), &queries.rays);
     for (size_t i = 0; i < LANE_COUNT; i++) {
         probe_takes_query(&rays[i]->probe, goal, &all, first + i);
-        begin_stop(rays[i], stop, stop.tree + roots[i]);
+        begin_stop(rays[i], stop, entrance + roots[i]);
     }
+    if (goal == FIND_NEAREST && f->ground)
+        try_ground(f, rays, &queries);
     if (b->end - b->next >= LANE_COUNT)
         prefetch_eight(goal, &all, b->next);
     return true;
