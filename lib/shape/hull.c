@@ -53,10 +53,10 @@ static float measure_growth(const hull_draft *draft, const still_allocator *allo
     return least * from_centre > 1 ? (float)(1 / least) : from_centre;
 }
 
-/* Makes a hull with the draft's counts, and points the draft's arrays into it. `face_start` gets a
- * copy, unless the faces are triangles and `start_count` is 0. NULL when out of memory. */
-static hull_geometry *allocate_hull(hull_draft *draft, size_t start_count, size_t corner_count,
-                                    const still_allocator *allocator)
+/* Makes a hull of these vertices with the draft's counts, and points the draft's arrays into it.
+ * `face_start` gets a copy, unless it is shared and `start_count` is 0. NULL when out of memory. */
+static hull_geometry *allocate_hull(hull_draft *draft, const still_vec3 *points, size_t start_count,
+                                    size_t corner_count, const still_allocator *allocator)
 {
     size_t planes_at = round_up(sizeof(hull_geometry), CACHE_LINE);
     size_t vertices_at = planes_at + hull_block_count(draft->face_count) * sizeof *draft->planes;
@@ -71,6 +71,7 @@ static hull_geometry *allocate_hull(hull_draft *draft, size_t start_count, size_
     hull_geometry *hull = (hull_geometry *)block;
     geometry_init(&hull->geometry, STILL_SHAPE_HULL, allocator, still_geometry_free_block);
     hull->geometry.bytes = bytes;
+    hash_points(hull->geometry.content_hash, points, draft->vertex_count);
     hull->vertex_count = draft->vertex_count;
     hull->face_count = draft->face_count;
     hull->planes = draft->planes = (hull_plane_block *)(block + planes_at);
@@ -90,7 +91,7 @@ static const still_geometry *no_memory(still_error *error)
 
 /* Gives a hull, whose arrays are filled, its measures. Frees it if memory runs out. */
 static const still_geometry *finish_hull(hull_geometry *hull, const hull_draft *draft,
-                                         const still_vec3 *points, still_error *error)
+                                         still_error *error)
 {
     still_geometry *geometry = &hull->geometry;
     float growth = measure_growth(draft, &geometry->allocator);
@@ -105,7 +106,6 @@ static const still_geometry *finish_hull(hull_geometry *hull, const hull_draft *
     geometry->radius =
         (float)((dvec3_length(vec3_widen(hull->centre)) + hull->outer_radius) * (1 + FLT_EPSILON));
     geometry->margin = (tree_pad(hull->outer_radius) + draft->slack) * growth;
-    hash_points(geometry->content_hash, points, hull->vertex_count);
     return geometry;
 }
 
@@ -114,14 +114,15 @@ const still_geometry *still_hull_assemble(const hull_draft *draft, const still_v
 {
     hull_draft copy = *draft;
     size_t corner_count = draft->face_start[draft->face_count];
-    hull_geometry *hull = allocate_hull(&copy, draft->face_count + 1, corner_count, allocator);
+    hull_geometry *hull =
+        allocate_hull(&copy, points, draft->face_count + 1, corner_count, allocator);
     if (!hull)
         return no_memory(error);
     memcpy(copy.planes, draft->planes, hull_block_count(copy.face_count) * sizeof *copy.planes);
     memcpy(copy.vertices, draft->vertices,
            hull_block_count(copy.vertex_count) * sizeof *copy.vertices);
     memcpy(copy.corners, draft->corners, corner_count * sizeof *copy.corners);
-    return finish_hull(hull, draft, points, error);
+    return finish_hull(hull, draft, error);
 }
 
 /* The points that may still be corners. */
@@ -204,17 +205,19 @@ static const uint32_t triangle_starts[2 * SMALL_HULL_POINTS] = {
 static bool reduce_small(cloud *left, const still_allocator *allocator, const still_geometry **made,
                          still_error *error)
 {
-    hull_draft draft = {.vertex_count = left->count,
-                        .face_count = hull_triangle_count(left->count),
-                        .face_start = triangle_starts};
-    hull_geometry *hull = allocate_hull(&draft, 0, 3 * (size_t)draft.face_count, allocator);
+    hull_draft draft;
+    draft.vertex_count = left->count;
+    draft.face_count = hull_triangle_count(left->count);
+    draft.face_start = triangle_starts;
+    hull_geometry *hull =
+        allocate_hull(&draft, left->points, 0, 3 * (size_t)draft.face_count, allocator);
     if (!hull) {
         *made = no_memory(error);
         return false;
     }
     uint32_t corner_count = STILL_ISA_PICK(still_small_hull)(left->points, &draft, left->few);
     if (corner_count == left->count) {
-        *made = finish_hull(hull, &draft, left->points, error);
+        *made = finish_hull(hull, &draft, error);
         return false;
     }
     still_geometry_free_block(&hull->geometry);

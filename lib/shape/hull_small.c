@@ -24,6 +24,7 @@ typedef struct wrap {
     alignas(32) float points[SMALL_HULL_POINTS][4];
     float planes[4][FACE_ROOM]; /* the rows of a hull_plane_block */
     triangle faces[FACE_ROOM];
+    uint32_t least_edges[LANE_COUNT];                /* of the faces that are being added */
     uint8_t is_new[SMALL_HULL_POINTS << INDEX_BITS]; /* by a face's least edge */
 } wrap;
 
@@ -74,7 +75,7 @@ STILL_INLINE lanes number_of(lanes score)
 /* Appends those of eight faces that are new, and returns the count. */
 STILL_INLINE size_t add_faces(wrap *w, size_t count, lanes a, lanes b, lanes c)
 {
-    uint32_t least[LANE_COUNT], added = 0;
+    uint32_t *least = w->least_edges, added = 0;
     lanes_store(least,
                 lanes_int_min(lanes_int_min(edges_of(a, b), edges_of(b, c)), edges_of(c, a)));
     for (int lane = LANE_COUNT - 1; lane >= 0; lane--) {
@@ -119,7 +120,8 @@ STILL_INLINE void survey(const still_vec3 *points, wrap *w, hull_draft *draft,
     draft->centre = quad_to_vec3(quad_div(sum, quad_splat((float)draft->vertex_count)));
 }
 
-/* False for a cloud so large or small that products of four lengths could leave the float range. */
+/* Also makes every face new. False for a cloud so large or small that products of four lengths
+ * could leave the float range. */
 STILL_INLINE bool centre_points(wrap *w, hull_draft *draft)
 {
     const lanes3 centre = lanes3_splat(draft->centre);
@@ -137,6 +139,8 @@ STILL_INLINE bool centre_points(wrap *w, hull_draft *draft)
         outer = lanes_max(outer, lanes3_dot(local, local));
         lanes numbers = lanes_int_add(lanes_numbers(), lanes_int_splat(first));
         lanes_scatter_quads(items, 0, (const lanes[4]){local.x, local.y, local.z, numbers});
+        for (size_t i = 0; i < LANE_COUNT << INDEX_BITS; i += sizeof(lanes))
+            lanes_store(&w->is_new[(first << INDEX_BITS) + i], lanes_int_splat(0x01010101));
     }
     draft->outer_radius = sqrtf(lanes_greatest(outer)) * (1 + 4 * FLT_EPSILON);
     draft->slack = hull_coplanar_slack(draft->bounds, draft->outer_radius);
@@ -306,7 +310,6 @@ uint32_t STILL_ISA_NAME(still_small_hull)(const still_vec3 *points, hull_draft *
     wrap w;
     triangle edges[LANE_COUNT];
     survey(points, &w, draft, edges);
-    memset(w.is_new, 1, (size_t)draft->vertex_count << INDEX_BITS);
     if (!centre_points(&w, draft))
         return 0;
     size_t face_count = close_surface(&w, seed(&w, draft, edges), draft);
