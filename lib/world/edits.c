@@ -10,13 +10,15 @@ enum {
     ALL_LOCKS = 2 * STILL_LOCK_ANGULAR_Z - 1
 };
 
+static const still_body_desc default_desc = {.pose = {.rotation = {0, 0, 0, 1}},
+                                             .material = {.friction = 0.6f, .density = 1000},
+                                             .layers = 1,
+                                             .enabled = true,
+                                             .gravity_factor = 1};
+
 still_body_desc still_body_desc_default(void)
 {
-    return (still_body_desc){.pose = POSE_IDENTITY,
-                             .material = {.friction = 0.6f, .density = 1000},
-                             .layers = 1,
-                             .enabled = true,
-                             .gravity_factor = 1};
+    return default_desc;
 }
 
 static still_status check_material(still_material material, still_error *error)
@@ -90,15 +92,31 @@ still_status still_dynamics_check(const body_dynamics *dynamics, still_error *er
         (to)->bullet = (from)->bullet;                     \
     } while (0)
 
-static bool is_default(const body_dynamics *dynamics)
+STILL_INLINE bool has_default_dynamics(const still_body_desc *desc)
 {
-    return !dynamics->bullet &&
-           same_bits(dynamics, &DYNAMICS_DEFAULT, offsetof(body_dynamics, bullet));
+    const size_t first = offsetof(still_body_desc, mass);
+    return !desc->bullet &&
+           same_bits(&desc->mass, &default_desc.mass, offsetof(still_body_desc, bullet) - first);
 }
 
-static still_status check_desc(const still_body_desc *desc, still_error *error)
+static body_dynamics dynamics_of(const still_body_desc *desc)
 {
-    still_status status = still_shape_check(&desc->shape, error);
+    body_dynamics dynamics;
+    COPY_DYNAMICS(&dynamics, desc);
+    return dynamics;
+}
+
+static still_status prepare_dynamics(still_world *world, const still_body_desc *desc)
+{
+    body_dynamics dynamics = dynamics_of(desc);
+    still_status status = still_dynamics_check(&dynamics, &world->error);
+    return status != STILL_OK ? status : still_world_need_dynamics(world);
+}
+
+STILL_INLINE still_status check_desc(const still_body_desc *desc, still_error *error)
+{
+    still_status status =
+        shape_is_plain(&desc->shape) ? STILL_OK : still_shape_check(&desc->shape, error);
     if (status == STILL_OK)
         status = pose_check(desc->pose, error);
     if (status == STILL_OK)
@@ -106,17 +124,18 @@ static still_status check_desc(const still_body_desc *desc, still_error *error)
     return status != STILL_OK ? status : check_material(desc->material, error);
 }
 
-static still_status prepare_add(still_world *world, uint32_t slot, const body_dynamics *dynamics)
+STILL_INLINE still_status prepare_add(still_world *world, uint32_t slot,
+                                      const still_body_desc *desc)
 {
-    still_status status = STILL_OK;
-    if (!is_default(dynamics)) {
-        status = still_dynamics_check(dynamics, &world->error);
-        if (status == STILL_OK)
-            status = still_world_need_dynamics(world);
-    }
-    if (status == STILL_OK)
+    still_status status = check_desc(desc, &world->error);
+    if (status == STILL_OK && !has_default_dynamics(desc))
+        status = prepare_dynamics(world, desc);
+    if (status == STILL_OK && (slot >= world->slot_capacity || slot >= STILL_MAX_BODIES))
         status = still_world_reserve_slots(world, (size_t)slot + 1);
-    return status != STILL_OK ? status : still_stage_reserve(world, 1, world->known_slots + 1);
+    const tier *stage = world->store->stage;
+    if (status == STILL_OK && (!stage || stage->count == stage->capacity))
+        status = still_stage_reserve(world, 1, world->known_slots + 1);
+    return status;
 }
 
 still_status still_world_add(still_world *world, const still_body_desc *desc, still_body *body)
@@ -129,31 +148,34 @@ still_status still_world_add(still_world *world, const still_body_desc *desc, st
         return still_fail(&world->error, STILL_INVALID_ARGUMENT, "the body's descriptor is NULL");
     bool reuses = world->free_count > 0;
     uint32_t slot = reuses ? world->free_slots[world->free_count - 1] : world->slot_count;
-    body_dynamics dynamics;
-    COPY_DYNAMICS(&dynamics, desc);
-    body_record state = {.placed = {.position = desc->pose.position, .tag = desc->layers},
+    still_status status = prepare_add(world, slot, desc);
+    if (status != STILL_OK)
+        return status;
+    placed_shape placed;
+    place_bare(&placed, &desc->shape, &desc->pose);
+    if (STILL_UNLIKELY(shape_has_offset(&desc->shape))) {
+        placed_shape wrapped = placed;
+        status = still_placed_set_shape(&wrapped, &desc->shape, &world->allocator, &world->error);
+        if (status != STILL_OK)
+            return status;
+        placed = wrapped;
+    } else if (placed.geometry) {
+        still_geometry_retain(placed.geometry);
+    }
+    placed.tag = desc->layers;
+    body_record state = {.placed = placed,
                          .slot = slot,
                          .generation = reuses ? world_record(world, slot)->generation + 1 : 1,
                          .user = desc->user,
                          .material = desc->material,
                          .flags = BODY_ALIVE | (desc->enabled ? BODY_ENABLED : 0) |
                                   (desc->sensor ? BODY_SENSOR : 0)};
-    still_status status = check_desc(desc, &world->error);
-    if (status == STILL_OK)
-        status = prepare_add(world, slot, &dynamics);
-    if (status == STILL_OK)
-        status =
-            still_placed_set_shape(&state.placed, &desc->shape, &world->allocator, &world->error);
-    if (status != STILL_OK)
-        return status;
-
-    state.placed.rotation = quat_normalise(desc->pose.rotation);
-    still_world_occupy(world, &state);
+    stage_state(world, &state);
     world->free_count -= reuses;
     world->slot_count += !reuses;
     world->motions[slot] = (uint8_t)desc->motion;
     if (world->dynamics)
-        world->dynamics[slot] = dynamics;
+        world->dynamics[slot] = dynamics_of(desc);
     if (body)
         *body = (still_body){slot, state.generation};
     return world_announce(world, slot, EDIT_ADDED);
@@ -196,7 +218,7 @@ still_status still_world_set_shape(still_world *world, still_body body, still_sh
         still_geometry_release(placed.geometry);
         return status;
     }
-    still_stage_place(world, still_stage_edit(world, body.slot), &placed);
+    stage_place(world, body.slot, &placed);
     return world_announce(world, body.slot, EDIT_OTHER);
 }
 

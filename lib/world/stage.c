@@ -8,7 +8,8 @@ _Static_assert(1 + 1 + TIER_LIMIT + MERGE_LIMIT <= SHELF_COUNT, "there is always
 _Static_assert(STILL_MAX_BODIES <= 1 << LOCATION_INDEX_BITS, "a location holds any index");
 
 enum {
-    EAGER_GROWTH_LIMIT = 1 << 18
+    EAGER_GROWTH_LIMIT = 1 << 18,
+    FIRST_LOAD = 128, /* records */
 };
 
 uint32_t still_shelf_claim(still_world *world, tier *shelved, shelf_use use)
@@ -69,7 +70,9 @@ still_status still_stage_reserve(still_world *world, size_t count, uint32_t slot
     world->observer->reclaim(world);
     /* Growing touches fresh pages, which is much of a load's cost, and spare room touches none. */
     uint32_t growth = store->tier_count == 0 && capacity < EAGER_GROWTH_LIMIT ? 4 : 2;
-    uint32_t guess = store->stage ? growth * capacity : store->last_count;
+    uint32_t guess = store->stage             ? growth * capacity
+                     : store->tier_count == 0 ? FIRST_LOAD
+                                              : store->last_count;
     capacity = (uint32_t)round_up(needed > guess ? needed : guess, TREE_WIDTH);
     if (!still_stage_resize(world, capacity < STILL_MAX_BODIES ? capacity : STILL_MAX_BODIES))
         return still_fail_out_of_memory(&world->error);
@@ -120,22 +123,10 @@ void still_stage_box(body_store *store)
 
 body_record *still_stage_edit(still_world *world, uint32_t slot)
 {
-    body_store *store = world->store;
-    store->only_poses = false;
-    if (slot < world->known_slots) {
-        body_record *staged = stage_move(world, slot);
-        forget_envelope(store, location_index(world->slots[slot].at));
-        return staged;
-    }
-
-    uint32_t index = store->stage->count++;
-    forget_envelope(store, index);
-    body_record *record = &store->stage->records[index];
-    *record = (body_record){.slot = slot, .born = store->serial, .source = NOWHERE};
-    atomic_init(&record->departed, UINT64_MAX);
-    world->slots[world->known_slots++] = (slot_entry){0, location_of(store->stage_shelf, index)};
-    store->repeats = store->view_is_current = false;
-    return record;
+    world->store->only_poses = false;
+    body_record *staged = stage_move(world, slot);
+    forget_envelope(world->store, location_index(world->slots[slot].at));
+    return staged;
 }
 
 static void trade_shelves(still_world *world)
@@ -177,23 +168,19 @@ void still_stage_admit(still_world *world, uint32_t end, bool trades)
     store->view_is_current = false;
 }
 
-void still_stage_place(still_world *world, body_record *staged, const placed_shape *placed)
+void still_stage_drop_geometry(still_world *world, const body_record *staged,
+                               const still_geometry *next)
 {
     body_store *store = world->store;
     const still_geometry *old = staged->placed.geometry;
     if (staged->owns_geometry) {
         still_geometry_release(old);
         store->owning--;
-    } else if (old && old != placed->geometry) {
+    } else if (old && old != next) {
         /* The fewer that share it, the likelier it is that only the tier keeps it now. */
         size_t sharers = atomic_load_explicit(&old->references, memory_order_relaxed);
         store->shelves[location_shelf(staged->source)].dead_geometry += old->bytes / sharers + 1;
     }
-    staged->placed = *placed;
-    if (store->known_poses)
-        store->known_poses[staged->slot].generation = 0;
-    staged->owns_geometry = placed->geometry != NULL;
-    store->owning += staged->owns_geometry;
 }
 
 void still_stage_disown(still_world *world)

@@ -118,13 +118,11 @@ STILL_INLINE void world_offer_slot(still_world *world, uint32_t slot, uint32_t l
         world->free_slots[world->free_count++] = slot;
 }
 
-/* ---- world.c: the first two need room on the stage, and for the slot ---- */
+/* ---- world.c ---- */
 
-/* Frees a slot, which remembers this generation. */
+/* Frees a slot, which remembers this generation. There must be room on the stage, and for the slot.
+ */
 void still_world_vacate(still_world *world, uint32_t slot, uint32_t generation);
-
-/* Puts a body in state->slot, and takes over the reference to its geometry. */
-void still_world_occupy(still_world *world, const body_record *state);
 
 /* Whether still_world_put would change nothing. */
 bool still_world_holds(const still_world *world, const body_record *state);
@@ -149,8 +147,7 @@ bool still_stage_reserve_scratch(still_world *world, uint32_t count);
 /* Gives the builder, which has room, the boxes of the staged records that it lacks. */
 void still_stage_box(body_store *store);
 
-/* The staged record of a slot, for any edit. There must be room. A slot may be the first unknown
- * one, whose record starts as all zero. */
+/* The staged record of a known slot, for any edit. There must be room. */
 body_record *still_stage_edit(still_world *world, uint32_t slot);
 
 /* Takes in the records up to `end` that were written past the stage's count, as copies of the last
@@ -158,8 +155,9 @@ body_record *still_stage_edit(still_world *world, uint32_t slot);
  * so that only the slots of the bodies that stay behind need writing. */
 void still_stage_admit(still_world *world, uint32_t end, bool trades);
 
-/* Replaces a staged record's `placed`, and takes over the reference to its geometry. */
-void still_stage_place(still_world *world, body_record *staged, const placed_shape *placed);
+/* Accounts for a staged record's geometry, which `next` is about to replace. */
+void still_stage_drop_geometry(still_world *world, const body_record *staged,
+                               const still_geometry *next);
 
 /* Drops the references that staged records own. */
 void still_stage_disown(still_world *world);
@@ -213,6 +211,58 @@ STILL_INLINE body_record *stage_move(still_world *world, uint32_t slot)
     record->born = store->serial;
     store->view_is_current = false;
     return record;
+}
+
+/* A staged record for the first unknown slot, with only its slot and version. There must be room.
+ */
+STILL_INLINE body_record *stage_new_slot(still_world *world)
+{
+    body_store *store = world->store;
+    uint32_t index = store->stage->count++;
+    forget_envelope(store, index);
+    body_record *record = &store->stage->records[index];
+    record->slot = world->known_slots;
+    record->born = store->serial;
+    atomic_init(&record->departed, UINT64_MAX);
+    record->source = NOWHERE;
+    world->slots[world->known_slots++] = (slot_entry){0, location_of(store->stage_shelf, index)};
+    store->only_poses = store->repeats = store->view_is_current = false;
+    return record;
+}
+
+/* Stages a slot, which may be the first unknown one, with a new `placed`, and takes over the
+ * reference to its geometry. There must be room on the stage, and for the slot. */
+STILL_INLINE body_record *stage_place(still_world *world, uint32_t slot, const placed_shape *placed)
+{
+    body_store *store = world->store;
+    body_record *staged;
+    if (slot == world->known_slots) {
+        staged = stage_new_slot(world);
+    } else {
+        staged = still_stage_edit(world, slot);
+        still_stage_drop_geometry(world, staged, placed->geometry);
+    }
+    staged->placed = *placed;
+    staged->owns_geometry = placed->geometry != NULL;
+    store->owning += staged->owns_geometry;
+    if (store->known_poses)
+        store->known_poses[slot].generation = 0;
+    return staged;
+}
+
+/* As stage_place, for all that a snapshot holds of state->slot. */
+STILL_INLINE void stage_state(still_world *world, const body_record *state)
+{
+    body_record *record = stage_place(world, state->slot, &state->placed);
+    record->generation = state->generation;
+    record->user = state->user;
+    record->material = state->material;
+    record->flags = state->flags;
+    record->jumps = state->jumps;
+    slot_entry *entry = &world->slots[state->slot];
+    bool is_alive = state->flags & BODY_ALIVE;
+    world->body_count += (uint32_t)is_alive - (entry->generation != 0);
+    entry->generation = is_alive ? state->generation : 0;
 }
 
 /* ---- poses.c and move.c ---- */

@@ -7,6 +7,7 @@
 
 enum {
     DEFAULT_SUBSTEPS = 4,
+    SLOT_STEP = 128, /* the least that the slots grow by */
     SLOT_BYTES = sizeof(slot_entry) + sizeof(uint32_t) + sizeof(uint8_t),
 };
 
@@ -114,7 +115,7 @@ still_status still_world_reserve_slots(still_world *world, size_t count)
     size_t old_capacity = world->slot_capacity, used = world->known_slots;
     if (STILL_LIKELY(count <= old_capacity))
         return STILL_OK;
-    size_t capacity = old_capacity + old_capacity / 2 + 16;
+    size_t capacity = old_capacity + old_capacity / 2 + SLOT_STEP;
     capacity = count > capacity ? count : capacity;
     slot_entry *slots = still_allocate(&world->allocator, capacity, SLOT_BYTES);
     if (!slots || (world->dynamics &&
@@ -152,31 +153,10 @@ still_status still_world_need_dynamics(still_world *world)
 
 void still_world_vacate(still_world *world, uint32_t slot, uint32_t generation)
 {
-    body_record *record = still_stage_edit(world, slot);
-    still_stage_place(world, record, &(placed_shape){0});
-    record->generation = generation;
-    record->user = 0;
-    record->material = (still_material){0};
-    record->flags = record->jumps = 0;
-    world->body_count -= world->slots[slot].generation != 0;
-    world->slots[slot].generation = 0;
+    stage_state(world, &(body_record){.slot = slot, .generation = generation});
     world->motions[slot] = STILL_STATIC;
     if (world->dynamics)
         world->dynamics[slot] = DYNAMICS_DEFAULT;
-}
-
-void still_world_occupy(still_world *world, const body_record *state)
-{
-    slot_entry *entry = &world->slots[state->slot];
-    body_record *record = still_stage_edit(world, state->slot);
-    still_stage_place(world, record, &state->placed);
-    record->generation = state->generation;
-    record->user = state->user;
-    record->material = state->material;
-    record->flags = state->flags;
-    record->jumps = state->jumps;
-    world->body_count += entry->generation == 0;
-    entry->generation = state->generation;
 }
 
 still_status still_world_set_slot_count(still_world *world, uint32_t count)
@@ -213,7 +193,7 @@ still_status still_world_put(still_world *world, const body_record *state)
         return status;
     if (state->flags & BODY_ALIVE) {
         still_geometry_retain(state->placed.geometry);
-        still_world_occupy(world, state);
+        stage_state(world, state);
     } else {
         still_world_vacate(world, state->slot, state->generation);
     }
