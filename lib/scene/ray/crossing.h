@@ -69,6 +69,19 @@ typedef void try_triangles_function(const search *s, probe *p, const shape_path 
                                     uint32_t clear, uint32_t unsure);
 STILL_ISA_DECLARE(try_triangles_function, still_try_triangles);
 
+/* lowest_bit, but by branches for the lanes that most hits are in. Where rays follow one another,
+ * as a camera's do, the processor then works out the crossing while the screen still runs. That
+ * gains them twice what wrong guesses cost scattered rays. */
+STILL_INLINE uint32_t guess_lowest_bit(uint32_t bits)
+{
+    static const volatile uint8_t guesses[] = {0, 1, 2, 3}; /* or the branches would be folded */
+    for (size_t i = 0; i < sizeof guesses; i++) {
+        if (bits >> i & 1)
+            return guesses[i];
+    }
+    return lowest_bit(bits);
+}
+
 /* `local` may be NULL in a level, whose frame is the world. */
 STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const shape_path *path,
                            const screen_ray *screen, screen_form form, const exact_ray *local,
@@ -92,7 +105,7 @@ STILL_INLINE void try_leaf(const search *s, probe *p, probe_goal goal, const sha
     if (goal == FIND_NEAREST && (left & (left - 1)) && any_crossing_counts(s))
         left = first_crossings(&found, screen, p->start);
     do {
-        uint32_t lane = lowest_bit(left);
+        uint32_t lane = probe_is_vertical(p) ? lowest_bit(left) : guess_lowest_bit(left);
         exact_crossing exact =
             cross_plane(leaf_triangle(leaf, lane), local ? *local : probe_exact_ray(p), p->length);
         crossing at = crossing_narrow(&exact);

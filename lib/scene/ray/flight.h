@@ -30,7 +30,7 @@ typedef struct whereabouts {
 } whereabouts;
 
 typedef struct flyer {
-    /* In the frame of its tree, as `screen` is. */
+    /* In the frame of its tree. */
     alignas(CACHE_LINE) union {
         axis_ray axis; /* while the flight's bearings are admitted... */
         slab_ray slab; /* ...and from then on */
@@ -39,10 +39,10 @@ typedef struct flyer {
     uint32_t depth;       /* where its target was on the stack */
     uint32_t in_instance; /* 1 or 0; as wide as `depth`, so that one store sets both */
     uint32_t clear;       /* the triangles of its target that it has yet to cross */
-    alignas(CACHE_LINE) screen_ray screen;
-    probe probe;
+    alignas(CACHE_LINE) probe probe;
+    screen_ray local_screen; /* only in an instance... */
 
-    exact_ray local; /* only in an instance */
+    exact_ray local; /* ...as is this */
     /* TREE_END lies at the bottom, and under the tree of an instance. */
     alignas(CACHE_LINE) tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
     stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];
@@ -107,8 +107,9 @@ STILL_INLINE const void *flyer_target(const flyer *ray, size_t kind)
     return ray->at.target - kind;
 }
 
-/* Sends a ray to the work at its `depth`. Returns the new `lengths`. */
-STILL_INLINE uint64_t flyer_go_on(flight *f, uint64_t lengths, flyer *ray)
+/* If `goes` is 1, sends a ray to the work at its `depth`; if it is 0, the ray joins no list.
+ * Returns the new `lengths`. */
+STILL_INLINE uint64_t flyer_go_on_if(flight *f, uint64_t lengths, flyer *ray, uint32_t goes)
 {
     size_t ref = ray->refs[ray->depth];
     const char *target = ray->at.tree + ref;
@@ -118,13 +119,13 @@ STILL_INLINE uint64_t flyer_go_on(flight *f, uint64_t lengths, flyer *ray)
     prefetch(target + ref % 2 * (sizeof(triangle_leaf) - CACHE_LINE));
     size_t shift = ref * 8 & TREE_KIND_MASK * 8;
     f->lists[shift * (LIST_ROOM / 8) + (uint8_t)(lengths >> shift)] = ray;
-    return lengths + ((uint64_t)1 << shift);
+    return lengths + ((uint64_t)goes << shift);
 }
 
 STILL_INLINE uint64_t flyer_pop(flight *f, uint64_t lengths, flyer *ray)
 {
     ray->depth--;
-    return flyer_go_on(f, lengths, ray);
+    return flyer_go_on_if(f, lengths, ray, 1);
 }
 
 STILL_INLINE void pop_all(flight *f, flyer *const *rays, size_t count)

@@ -253,22 +253,16 @@ STILL_INLINE lanes3 octet_units(const ray_octet *rays)
                     lanes_div(d.z, rays->length)};
 }
 
-/* Aims the screen_ray that lies at `offset` in each of eight items, in the world's frame. */
-STILL_INLINE void screens_aim(void *const items[LANE_COUNT], size_t offset, const ray_octet *rays)
-{
-    lanes3 o = rays->origin;
-    lanes3 unit = octet_units(rays);
-    lanes_scatter_eights(
-        items, offset,
-        (const lanes[]){o.x, o.y, o.z, lanes_zero(), unit.x, unit.y, unit.z, lanes_splat(1)});
-}
-
 /* Places the probe that lies at `offset` in each of eight items. */
 STILL_INLINE void probes_place(void *const items[LANE_COUNT], size_t offset, probe_goal goal,
                                const eight_queries *queries)
 {
+    lanes3 o = queries->rays.origin;
     lanes3 d = queries->rays.direction;
-    screens_aim(items, offset + offsetof(probe, ray), &queries->rays);
+    lanes3 unit = octet_units(&queries->rays);
+    lanes_scatter_eights(
+        items, offset + offsetof(probe, ray),
+        (const lanes[]){o.x, o.y, o.z, lanes_zero(), unit.x, unit.y, unit.z, lanes_splat(1)});
     lanes_scatter_eights(items, offset + offsetof(probe, direction),
                          (const lanes[]){d.x, d.y, d.z, queries->rays.length, queries->start,
                                          queries->reach, lanes_int_splat(goal),

@@ -110,11 +110,6 @@ static STILL_NOINLINE void pass_crossings(flight *f)
     flyer *rays[LANE_COUNT];
     size_t count = last_eight(f->crossing, f->crossing_count, rays);
     f->crossing_count -= count;
-    for (size_t i = 0; i < LANE_COUNT; i++) {
-        prefetch(rays[i]->probe.answer.hit);
-        prefetch((const char *)rays[i]->probe.answer.hit + CACHE_LINE);
-    }
-
     eight_candidates in;
     gather_corners(&in, rays);
     gather_rays(&in, rays, f->has_entered);

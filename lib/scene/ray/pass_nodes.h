@@ -31,7 +31,7 @@ STILL_INLINE uint64_t leave_node(flight *f, uint64_t lengths, flyer *ray)
 {
     if (STILL_UNLIKELY(ray->depth >= FLIGHT_STACK_SIZE))
         finish_alone(f, ray);
-    return flyer_go_on(f, lengths, ray);
+    return flyer_go_on_if(f, lengths, ray, 1);
 }
 
 /* The sort takes two for the price of one. They may be the same ray. */

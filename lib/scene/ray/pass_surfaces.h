@@ -14,6 +14,11 @@ STILL_INLINE shape_path flyer_path(const flyer *ray)
     return ray->in_instance ? path_to_body(ray->at.surface) : path_to(ray->at.surface, true);
 }
 
+STILL_INLINE const screen_ray *flyer_screen(const flyer *ray, screen_form form)
+{
+    return form == IN_ANY_FRAME && ray->in_instance ? &ray->local_screen : &ray->probe.ray;
+}
+
 STILL_INLINE const exact_ray *flyer_local_ray(const flyer *ray)
 {
     return ray->in_instance ? &ray->local : NULL;
@@ -36,8 +41,8 @@ STILL_INLINE uint32_t has_any(uint32_t triangles)
 
 STILL_INLINE void screen_flyer(const flyer *ray, probe_goal goal, screen_form form, screened *to)
 {
-    screened found =
-        screen_leaf(&ray->screen, form, ray->probe.reach, flyer_target(ray, LEAF_TRIANGLES));
+    screened found = screen_leaf(flyer_screen(ray, form), form, ray->probe.reach,
+                                 flyer_target(ray, LEAF_TRIANGLES));
     to->clear = found.clear;
     to->unsure = found.unsure;
     if (goal == FIND_NEAREST) {
@@ -48,9 +53,10 @@ STILL_INLINE void screen_flyer(const flyer *ray, probe_goal goal, screen_form fo
 }
 
 /* Where screened rays go. One with a clear crossing is staying: a ray to work it out, a line to be
- * idle. The others will pop. */
+ * idle. The others pop. */
 typedef struct leaf_sorter {
-    flyer **staying, **going;
+    uint64_t lengths;
+    flyer **staying;
     bool any_counts;
 } leaf_sorter;
 
@@ -59,22 +65,22 @@ STILL_INLINE void leave_leaf(flight *f, leaf_sorter *sorter, flyer *ray, probe_g
 {
     uint32_t clear = found->clear;
     uint32_t to_ask = goal == FIND_NEAREST || sorter->any_counts ? 0 : UINT8_MAX;
-    *sorter->staying = *sorter->going = ray;
+    uint32_t stays = 0;
     if (STILL_UNLIKELY(found->unsure | (clear & to_ask))) {
         try_carefully(f, ray, found);
-        sorter->going++;
-        return;
-    }
-    uint32_t stays = has_any(clear);
-    sorter->staying += stays;
-    sorter->going += stays ^ 1;
-    if (goal == FIND_ANY) {
+    } else if (goal == FIND_ANY) {
+        stays = has_any(clear);
         *ray->probe.answer.visible = stays ^ 1;
-        return;
+    } else {
+        stays = has_any(clear);
+        if (STILL_UNLIKELY(clear & (clear - 1)) && sorter->any_counts)
+            clear = first_crossings(found, flyer_screen(ray, IN_ANY_FRAME), ray->probe.start);
+        ray->clear = clear;
     }
-    if (STILL_UNLIKELY(clear & (clear - 1)) && sorter->any_counts)
-        clear = first_crossings(found, &ray->screen, ray->probe.start);
-    ray->clear = clear;
+    *sorter->staying = ray;
+    sorter->staying += stays;
+    ray->depth -= stays ^ 1;
+    sorter->lengths = flyer_go_on_if(f, sorter->lengths, ray, stays ^ 1);
 }
 
 STILL_INLINE void screen_all(flight *f, probe_goal goal, screen_form form)
@@ -84,7 +90,7 @@ STILL_INLINE void screen_all(flight *f, probe_goal goal, screen_form form)
     f->shapes_tested += count * TREE_WIDTH;
     flyer **stayed = goal == FIND_ANY ? f->idle : f->crossing;
     size_t *stayed_count = goal == FIND_ANY ? &f->idle_count : &f->crossing_count;
-    leaf_sorter sorter = {stayed + *stayed_count, rays, any_crossing_counts(&f->search)};
+    leaf_sorter sorter = {f->lengths, stayed + *stayed_count, any_crossing_counts(&f->search)};
     screened found[FLIGHT_SIZE];
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
@@ -96,7 +102,7 @@ STILL_INLINE void screen_all(flight *f, probe_goal goal, screen_form form)
     }
     for (; left < count; left++)
         leave_leaf(f, &sorter, rays[left], goal, &found[left]);
-    pop_all(f, rays, (size_t)(sorter.going - rays));
+    f->lengths = sorter.lengths;
     *stayed_count = (size_t)(sorter.staying - stayed);
 }
 
@@ -123,8 +129,8 @@ static STILL_NOINLINE void pass_cells(flight *f, probe_goal goal)
         flyer *ray = rays[i];
         shape_path path = flyer_path(ray);
         triangle_leaf scratch;
-        try_leaf(&f->search, &ray->probe, goal, &path, &ray->screen, IN_ANY_FRAME,
-                 flyer_local_ray(ray),
+        try_leaf(&f->search, &ray->probe, goal, &path, flyer_screen(ray, IN_ANY_FRAME),
+                 IN_ANY_FRAME, flyer_local_ray(ray),
                  surface_leaf(path.placed->geometry, ray->refs[ray->depth], &scratch));
         flyer_settle(f, ray, goal);
     }

@@ -53,7 +53,7 @@ static STILL_NOINLINE void pass_instances(flight *f)
             ray->local = exact_ray_into(&world, &record->placed);
             lone_ray narrowed = narrow_ray(&ray->local, ray->probe.length);
             flyer_aim(f, ray, narrowed, placed_is_scaled(&record->placed));
-            screen_aim(&ray->screen, narrowed);
+            screen_aim(&ray->local_screen, narrowed);
             ray->in_instance = f->has_entered = f->ordered = true;
             ray->at.surface = record;
             ray->at.tree = record->placed.geometry->tree;

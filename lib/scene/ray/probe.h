@@ -37,6 +37,11 @@ STILL_INLINE bool probe_is_over(const probe *p)
     return p->reach < p->start;
 }
 
+STILL_INLINE bool probe_is_vertical(const probe *p)
+{
+    return (float_bits(p->direction[0]) | float_bits(p->direction[2])) << 1 == 0;
+}
+
 STILL_INLINE exact_ray probe_exact_ray(const probe *p)
 {
     return (exact_ray){{p->ray.origin[0], p->ray.origin[1], p->ray.origin[2]},

@@ -9,8 +9,7 @@
 /* Where a probe starts in a surface whose frame is the world. */
 STILL_INLINE tree_ref level_root(const still_geometry *level, const probe *p)
 {
-    bool is_vertical = (float_bits(p->direction[0]) | float_bits(p->direction[2])) << 1 == 0;
-    const column_grid *columns = is_vertical ? surface_columns(level) : NULL;
+    const column_grid *columns = probe_is_vertical(p) ? surface_columns(level) : NULL;
     return columns ? column_at(columns, p->ray.origin[0], p->ray.origin[2]) : level->root;
 }
 
