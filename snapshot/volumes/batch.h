@@ -73,10 +73,10 @@ STILL_INLINE still_status answer_elements(const search *s, volume_batch *batch, 
     return first;
 }
 
-/* Runs a batch whose outputs exist. `piece` is answer_elements with `answer`. */
+/* Runs a batch whose outputs exist. `piece` is answer_elements with `stage` and `answer`. */
 STILL_INLINE still_status run_volume_batch(const still_snapshot *snapshot,
                                            const still_filter *filter, volume_batch *batch,
-                                           size_t count, batch_piece *piece,
+                                           size_t count, batch_piece *piece, stage_function *stage,
                                            element_function *answer)
 {
     search s;
@@ -86,6 +86,12 @@ STILL_INLINE still_status run_volume_batch(const still_snapshot *snapshot,
         for (size_t i = 0; i < count; i++)
             answer(NULL, batch, i, &(staged_query){.status = status});
         return status;
+    }
+    /* Nothing would repay the loop's set-up. */
+    if (count == 1) {
+        staged_query staged;
+        stage(batch->items, &staged);
+        return answer(&s, batch, 0, &staged);
     }
     status = s.filter->executor ? still_batch_run(&s, piece, batch, count, VOLUME_LEAST_PIECE)
                                 : piece(&s, batch, count);

@@ -1,4 +1,5 @@
 /* The public overlaps. */
+#include "index/base/memory.h"
 #include "lib/shape/compound.h"
 #include "snapshot/volumes/batch.h"
 
@@ -88,6 +89,10 @@ still_status still_penetration(const still_snapshot *snapshot, still_shape shape
                        (result_list){.items = hits, .capacity = capacity}, written);
 }
 
+enum {
+    SMALL_FACTOR = 1 << 13
+};
+
 typedef struct overlap_batch {
     volume_batch base;
     still_match *matches;
@@ -113,7 +118,9 @@ STILL_INLINE still_status list_element(const search *s, const volume_batch *data
     result_list list = {.items = batch->capacity ? batch->matches + i * batch->capacity : NULL,
                         .capacity = batch->capacity};
     /* Lists lie too far apart for the processor to fetch the next by itself. */
-    prefetch(list.items);
+    if (list.items)
+        for (size_t at = 0; at < 4 * CACHE_LINE; at += CACHE_LINE)
+            prefetch((const char *)list.items + at);
     const still_volume *volume = (const still_volume *)data->items + i;
     return list_placed(s, &staged->placed, volume->ignore, i - s->first_index,
                        STILL_ISA_PICK(still_search_matches), &list, &batch->written[i]);
@@ -130,10 +137,13 @@ still_status still_overlap_batch(const still_snapshot *snapshot, const still_vol
 {
     if (!written && count > 0)
         return STILL_INVALID_ARGUMENT;
-    bool has_room = capacity == 0 || (matches && count <= SIZE_MAX / sizeof *matches / capacity);
+    /* Small factors cannot overflow, which saves a short batch the division. */
+    bool has_room = capacity == 0 || (matches && ((count | capacity) < SMALL_FACTOR ||
+                                                  count <= SIZE_MAX / sizeof *matches / capacity));
     overlap_batch batch = {VOLUME_BATCH(still_volume, has_room ? volumes : NULL, pose.position),
                            matches, capacity, written, NULL};
-    return run_volume_batch(snapshot, filter, &batch.base, count, list_piece, list_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, list_piece, stage_volume,
+                            list_element);
 }
 
 STILL_INLINE still_status any_element(const search *s, const volume_batch *data, size_t i,
@@ -161,7 +171,8 @@ still_status still_overlap_any_batch(const still_snapshot *snapshot, const still
         return STILL_INVALID_ARGUMENT;
     overlap_batch batch = {.base = VOLUME_BATCH(still_volume, volumes, pose.position),
                            .found = found};
-    return run_volume_batch(snapshot, filter, &batch.base, count, any_piece, any_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, any_piece, stage_volume,
+                            any_element);
 }
 
 still_status still_overlap_any(const still_snapshot *snapshot, still_shape shape, still_pose pose,

@@ -80,7 +80,8 @@ still_status still_nearest_batch(const still_snapshot *snapshot, const still_vic
     if (!hits && count > 0)
         return STILL_INVALID_ARGUMENT;
     nearest_batch batch = {VOLUME_BATCH(still_vicinity, points, point), hits};
-    return run_volume_batch(snapshot, filter, &batch.base, count, nearest_piece, nearest_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, nearest_piece, stage_vicinity,
+                            nearest_element);
 }
 
 still_status still_nearest_k(const still_snapshot *snapshot, still_vec3 point, float reach,

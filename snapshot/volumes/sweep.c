@@ -90,7 +90,8 @@ still_status still_shapecast_batch(const still_snapshot *snapshot, const still_s
     if (!hits && count > 0)
         return STILL_INVALID_ARGUMENT;
     sweep_batch batch = {VOLUME_BATCH(still_sweep, sweeps, pose.position), hits};
-    return run_volume_batch(snapshot, filter, &batch.base, count, cast_piece, cast_element);
+    return run_volume_batch(snapshot, filter, &batch.base, count, cast_piece, stage_sweep,
+                            cast_element);
 }
 
 still_status still_shapecast_all(const still_snapshot *snapshot, const still_sweep *sweep,

@@ -36,11 +36,16 @@ STILL_INLINE bool frontier_is_full(const frontier *f)
     return f->count == FRONTIER_NODES;
 }
 
-/* `distances` are not negative. */
+/* Of the children of the node at a place in the frontier. `distances` are not negative. */
+STILL_INLINE lanes placed_keys(lanes distances, uint32_t place)
+{
+    lanes places = lanes_or(lanes_numbers(), lanes_int_splat(place * TREE_WIDTH));
+    return lanes_or(lanes_and(distances, lanes_int_splat(FRONTIER_NO_KEY)), places);
+}
+
 STILL_INLINE void frontier_add(frontier *f, const tree_node *node, lanes distances)
 {
-    lanes places = lanes_or(lanes_numbers(), lanes_int_splat(f->count * TREE_WIDTH));
-    lanes keys = lanes_or(lanes_and(distances, lanes_int_splat(FRONTIER_NO_KEY)), places);
+    lanes keys = placed_keys(distances, f->count);
     f->least = lanes_int_min(f->least, keys);
     f->keys[f->count] = keys;
     f->nodes[f->count++] = node;

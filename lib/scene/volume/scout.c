@@ -10,19 +10,16 @@ enum {
     SCOUTED_BYTES = 1 << 24,
 };
 
-/* Moves to the child nearest a point, unless that is a leaf, and fetches the nearest two. */
+/* Moves to the child nearest a point, unless that is a leaf, and fetches it. */
 STILL_INLINE bool scout_step(const char *tree, tree_ref *at, const still_vec3 *point)
 {
     const tree_node *node = tree_at(tree, *at);
-    lanes gaps, touched = ball_test(node, lanes3_splat(*point), FLT_MAX, &gaps);
-    tree_ref refs[TREE_WIDTH];
-    stack_key keys[TREE_WIDTH];
-    uint32_t count = push_nearest_last(refs, keys, node, touched, gaps);
-    uint32_t last = count - (count > 0);
-    tree_ref nearest = refs[last];
-    for (int i = 0; i<2; i++, last -= last> 0)
-        tree_prefetch(tree_at(tree, refs[last]));
-    bool goes_on = count > 0 && tree_kind(nearest) == TREE_NODE;
+    lanes gaps;
+    ball_test(node, lanes3_splat(*point), 0, &gaps);
+    lanes least = least_key(placed_keys(gaps, 0));
+    tree_ref nearest = node->child[lanes_first_int(least) % TREE_WIDTH];
+    tree_prefetch(tree_at(tree, nearest));
+    bool goes_on = tree_kind(nearest) == TREE_NODE;
     *at ^= (*at ^ nearest) & (0 - (uint32_t)goes_on);
     return goes_on;
 }
