@@ -269,6 +269,25 @@ static void read_back_keeps_every_bit_and_the_numbering(void **state)
     still_geometry_release(mesh);
 }
 
+static void indices_of_every_width_read_back(void **state)
+{
+    (void)state;
+    rng r = {1};
+    for (uint32_t width = 1; width < 32; width++) {
+        for (uint32_t count = 0; count <= 40; count++) {
+            uint32_t vertex_count = count % 2 ? 1u << width : (1u << (width - 1)) + 1;
+            for (uint32_t i = 0; i < count; i++)
+                indices[i] = i % 3 ? random_below(&r, vertex_count) : vertex_count - 1;
+            uint32_t *words = test_malloc(packed_indices_size(count, vertex_count));
+            packed_indices packed = pack_indices(words, indices, count, vertex_count);
+            assert_int_equal(packed.width, width);
+            for (uint32_t i = 0; i < count; i++)
+                assert_int_equal(packed_index(packed, i), indices[i]);
+            test_free(words);
+        }
+    }
+}
+
 static void a_cache_builds_the_same_data_once(void **state)
 {
     (void)state;
@@ -359,6 +378,7 @@ int main(void)
         cmocka_unit_test(a_mesh_of_only_flat_triangles_is_valid_and_empty),
         cmocka_unit_test(closedness_goes_by_positions),
         cmocka_unit_test(read_back_keeps_every_bit_and_the_numbering),
+        cmocka_unit_test(indices_of_every_width_read_back),
         cmocka_unit_test(a_cache_builds_the_same_data_once),
         cmocka_unit_test(bad_input_is_refused_with_its_cause),
         cmocka_unit_test(each_failed_allocation_leaves_nothing_behind),

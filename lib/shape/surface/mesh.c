@@ -154,7 +154,8 @@ static mesh_geometry *assemble(workshop *shop, still_error *error)
     uint64_t tree_size = first_leaf + (uint64_t)shop->leaf_count * sizeof(triangle_leaf);
     size_t header_size = round_up(sizeof(mesh_geometry), CACHE_LINE);
     size_t vertex_size = desc->vertex_count * sizeof(still_vec3);
-    size_t index_size = desc->triangle_count * 3 * sizeof(uint32_t);
+    size_t index_count = 3 * desc->triangle_count;
+    size_t index_size = packed_indices_size(index_count, (uint32_t)desc->vertex_count);
     uint64_t size =
         header_size + tree_size + vertex_size + index_size + still_materials_size(&table);
     bool addressable = tree_size <= UINT32_MAX && size == (size_t)size;
@@ -169,7 +170,8 @@ static mesh_geometry *assemble(workshop *shop, still_error *error)
     mesh->geometry.bytes = (size_t)size;
     char *source = block + header_size + tree_size;
     mesh->vertices = memcpy(source, desc->vertices, vertex_size);
-    mesh->indices = memcpy(source + vertex_size, desc->indices, index_size);
+    mesh->indices = pack_indices((uint32_t *)(source + vertex_size), desc->indices, index_count,
+                                 (uint32_t)desc->vertex_count);
     still_materials_copy(&table, &mesh->geometry, source + vertex_size + index_size);
     mesh->vertex_count = (uint32_t)desc->vertex_count;
     mesh->triangle_count = (uint32_t)desc->triangle_count;
@@ -227,8 +229,10 @@ size_t still_mesh_vertices(const still_geometry *mesh, still_vec3 *vertices, siz
 size_t still_mesh_triangles(const still_geometry *mesh, uint32_t *indices, size_t capacity)
 {
     const mesh_geometry *from = mesh_or_none(mesh);
-    return still_copy_out(indices, capacity, from->indices, from->triangle_count,
-                          3 * sizeof *indices);
+    size_t copied = capacity < from->triangle_count ? capacity : from->triangle_count;
+    for (size_t i = 0; indices && i < 3 * copied; i++)
+        indices[i] = packed_index(from->indices, i);
+    return from->triangle_count;
 }
 
 bool still_mesh_is_closed(const still_geometry *mesh)

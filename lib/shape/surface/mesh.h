@@ -4,13 +4,14 @@
 #define LIB_SHAPE_SURFACE_MESH_H
 
 #include "index/columns.h"
+#include "lib/shape/surface/packed_indices.h"
 #include "lib/shape/surface/surface.h"
 
 typedef struct mesh_geometry {
     still_geometry geometry;
     column_grid columns;
     const still_vec3 *vertices;
-    const uint32_t *indices;
+    packed_indices indices;
     uint32_t vertex_count, triangle_count;
     uint32_t first_leaf; /* bytes from the start of the tree */
     uint32_t leaf_count;

@@ -1,5 +1,4 @@
 /* Reaches the leaves and triangles of a mesh or heightfield without its tree. */
-#include "index/quality/triangles.h"
 #include "lib/shape/surface/heightfield.h"
 #include "lib/shape/surface/mesh.h"
 
@@ -22,7 +21,9 @@ tree_ref still_surface_leaf_ref(const still_geometry *surface, uint32_t index)
 void still_surface_triangle(const still_geometry *surface, uint32_t number, still_vec3 corners[3])
 {
     if (surface->kind == STILL_SHAPE_MESH) {
-        triangle_corners(as_mesh(surface)->vertices, as_mesh(surface)->indices, number, corners);
+        const mesh_geometry *mesh = as_mesh(surface);
+        for (size_t i = 0; i < 3; i++)
+            corners[i] = mesh->vertices[packed_index(mesh->indices, 3 * (size_t)number + i)];
         return;
     }
     const heightfield_geometry *field = as_heightfield(surface);
