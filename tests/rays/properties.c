@@ -311,7 +311,7 @@ static void the_hits_are_the_same_bits_on_every_platform(void **state)
         hash = XXH3_64bits_withSeed(hits, sizeof hits, hash);
         random_scene_destroy(&in);
     }
-    assert_int_equal(hash, 0x5b43d1ae5f4a5f15u);
+    assert_int_equal(hash, 0x7e8891384936d8a6u);
 }
 
 typedef struct errand {

@@ -87,6 +87,16 @@ STILL_INLINE void convex_from_triangle(convex *piece, dvec3 a, dvec3 b, dvec3 c)
     piece->core = CORE_TRIANGLE;
 }
 
+/* Neither turned nor scaled, with its centre at `centre`. */
+STILL_INLINE void convex_from_hull(convex *piece, const hull_geometry *hull, dvec3 centre)
+{
+    convex_from_point(piece, centre);
+    piece->frame.axis[0].x = piece->frame.axis[1].y = piece->frame.axis[2].z = 1;
+    piece->extent = hull->outer_radius;
+    piece->core = CORE_HULL;
+    piece->hull = hull;
+}
+
 /* Call these through STILL_ISA_PICK. */
 
 /* The point of the piece, radius and all, that is farthest along `direction`, of any length. */

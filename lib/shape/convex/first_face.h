@@ -54,7 +54,7 @@ STILL_INLINE approach approach_hull(const convex_pair *pair, dvec3 direction, do
     lanes leave = lanes_splat(-INFINITY), outside = leave; /* `leave` is negated */
     for (uint32_t block = 0; block < hull_block_count(hull->face_count); block++) {
         lanes3 normal = lanes3_load(hull->planes[block].normal);
-        lanes height = lanes_sub(lanes3_dot(normal, start), lanes_load(hull->planes[block].offset));
+        lanes height = plane_heights(&hull->planes[block], start);
         outside = lanes_max(outside, height);
         height = lanes_sub(height, lanes_add(lanes_abs(lanes3_dot(normal, segment)), grown));
         lanes closing = lanes3_dot(normal, back);

@@ -166,10 +166,7 @@ placed_gap STILL_ISA_NAME(still_measure_hull)(const placed_shape *placed, const 
     double factor = rotation_factor(placed->rotation);
     convex local, own;
     convex_from_point(&local, placed_local(placed, factor, *point));
-    convex_from_point(&own, vec3_widen(hull->centre));
-    own.core = CORE_HULL;
-    own.hull = hull;
-    own.extent = hull->outer_radius;
+    convex_from_hull(&own, hull, vec3_widen(hull->centre));
     convex_pair pair = pair_of(&local, &own);
 
     float height;

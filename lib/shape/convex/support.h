@@ -60,16 +60,19 @@ STILL_INLINE lanes3 hull_local(const convex *piece, dvec3 v, double inverse)
     return lanes3_splat(dvec3_narrow(dvec3_scale(affine_pull_back(&piece->frame, v), inverse)));
 }
 
+/* Of a point, given from the hull's centre. */
+STILL_INLINE lanes plane_heights(const hull_plane_block *planes, lanes3 local)
+{
+    return lanes_sub(lanes3_dot(lanes3_load(planes->normal), local), lanes_load(planes->offset));
+}
+
 /* The face whose plane a point, given from the hull's centre, is highest above, and about that
  * height. */
 STILL_INLINE uint32_t highest_plane(const hull_geometry *hull, lanes3 local, float *height)
 {
     highest best = {lanes_splat(-INFINITY), lanes_zero()};
-    for (uint32_t block = 0; block < hull_block_count(hull->face_count); block++) {
-        const hull_plane_block *planes = &hull->planes[block];
-        lanes along = lanes3_dot(lanes3_load(planes->normal), local);
-        highest_add(&best, lanes_sub(along, lanes_load(planes->offset)), block);
-    }
+    for (uint32_t block = 0; block < hull_block_count(hull->face_count); block++)
+        highest_add(&best, plane_heights(&hull->planes[block], local), block);
     *height = lanes_greatest(best.height);
     return highest_number(&best);
 }

@@ -25,16 +25,37 @@ STILL_INLINE hull_approach approach_hulls(eight_rays local, lanes3 centre, lanes
         {origin, local.direction}, t, lanes_less_equal(lanes3_dot(origin, origin), bound)};
 }
 
+/* No corner moves more than outer_radius / inner_radius times as far as the planes do. Up to this
+ * ratio, that is within the tolerance of rays. */
+#define HULL_BLUNT_RATIO 8
+
+STILL_INLINE bool hull_is_sharp(const hull_geometry *hull)
+{
+    return hull->outer_radius > HULL_BLUNT_RATIO * hull->inner_radius;
+}
+
 typedef struct hull_entry {
     bool found;
     float t; /* from before the approach; 0 if it starts in or on the hull */
     uint32_t face;
 } hull_entry;
 
+/* What the planes say of an approached ray that meets them. Times count from its origin. */
+typedef struct hull_clip {
+    still_vec3 origin, direction;
+    float moved;
+    float first; /* when it is within all planes as they are pushed out, or else starts */
+    float at;    /* when `entry` has it enter */
+    hull_entry entry;
+} hull_clip;
+
+typedef hull_entry sharp_hull_function(const hull_geometry *hull, const hull_clip *clip);
+STILL_ISA_DECLARE(sharp_hull_function, still_enter_sharp_hull);
+
 /* `ray` is one approached ray in every lane, and `moved` how far it was moved.
  *
  * The planes are pushed out by a few ulps, so that touching counts although they are rounded. The
- * distance is then taken from the entered plane itself. */
+ * distance is then taken from the entered plane itself. A sharp hull has the entry checked. */
 STILL_INLINE hull_entry enter_hull(const hull_geometry *hull, eight_rays ray, float moved)
 {
     lanes slack = lanes_splat(hull->outer_radius * 0x1p-22f);
@@ -66,7 +87,13 @@ STILL_INLINE hull_entry enter_hull(const hull_geometry *hull, eight_rays ray, fl
     float on_plane = (planes->offset[lane] - vec3_dot(normal, lanes3_first(ray.origin))) /
                      vec3_dot(normal, lanes3_first(ray.direction));
     float t = float_max(moved + float_min(on_plane, last), 0);
-    return (hull_entry){first <= last, first > -moved ? t : 0, blocks[lane] * LANE_COUNT + lane};
+    hull_entry entry = {first <= last, first > -moved ? t : 0, blocks[lane] * LANE_COUNT + lane};
+    if (STILL_LIKELY(!hull_is_sharp(hull)) || !entry.found)
+        return entry;
+    float at = first > -moved ? float_max(float_min(on_plane, last), first) : first;
+    hull_clip clip = {
+        lanes3_first(ray.origin), lanes3_first(ray.direction), moved, first, at, entry};
+    return STILL_ISA_NAME(still_enter_sharp_hull)(hull, &clip);
 }
 
 /* One local ray, in every lane. */

@@ -1,1 +1,2 @@
 sources += files('lathed.c', 'triangle.c')
+kernels += files('sharp_hull.c')
