@@ -2,7 +2,7 @@
 
 enum {
     /* More columns would save more levels, but their nodes would seldom be in the cache. */
-    LEAVES_PER_COLUMN = 6,
+    LEAVES_PER_COLUMN = 4,
     MOST_COLUMNS = 4096,
     LEAST_COLUMNS = 16,
 };

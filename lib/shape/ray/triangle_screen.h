@@ -82,7 +82,6 @@ STILL_INLINE screened screen_terms(const seen_triangles *seen, plane_terms terms
     lanes depth = lanes_xor(terms.depth, turn);
     lanes inside = lanes_min(lanes_min(u, v), lanes_sub(lanes_sub(area, u), v));
     /* An infinite reach times no area is NaN, and the order of the operands drops it. */
-
     lanes within = lanes_min(lanes_loose_mul_sub(area, last, depth), depth);
     lanes margin = lanes_min(lanes_mul(within, lanes_loose_inverse_sqrt(size)), inside);
 
