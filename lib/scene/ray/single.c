@@ -186,7 +186,7 @@ still_status STILL_ISA_NAME(still_cast_unfiltered)(const scene *in, const still_
                                                    still_hit *hit)
 {
     lone_query query;
-    if (STILL_UNLIKELY(!read_ray(&query, ray) || !is_worth_a_walk(in))) {
+    if (STILL_UNLIKELY(!is_worth_a_walk(in) || !read_ray(&query, ray))) {
         const search s = unfiltered(in);
         return cast_any_ray(&s, ray, 0, hit);
     }
@@ -201,7 +201,7 @@ still_status STILL_ISA_NAME(still_see_unfiltered)(const scene *in, const still_l
                                                   bool *visible)
 {
     lone_query query;
-    if (STILL_UNLIKELY(!read_line(&query, line) || !is_worth_a_walk(in))) {
+    if (STILL_UNLIKELY(!is_worth_a_walk(in) || !read_line(&query, line))) {
         const search s = unfiltered(in);
         return see_any_line(&s, line, 0, visible);
     }
