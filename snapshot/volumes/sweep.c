@@ -33,7 +33,7 @@ still_status still_sweep_explain(const still_sweep *sweep, const still_filter *f
 STILL_INLINE void stage_sweep(const void *item, staged_query *staged)
 {
     const still_sweep *sweep = item;
-    placed_shape placed;
+    placed_shape placed = {0}; /* or gcc -Os doubts that it gets set */
     staged->status = place_sweep(sweep, &placed, NULL);
     if (staged->status != STILL_OK)
         return;

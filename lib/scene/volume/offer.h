@@ -28,7 +28,7 @@ STILL_INLINE void offer_levels(probe *p, const scene *in, bool sweeping, offer_f
             offer(p, in->tiers[i].level, LEAF_LEVEL, sweeping);
 }
 
-static inline void offer_all(probe *p, const scene *in, offer_function *offer)
+STILL_INLINE void offer_all(probe *p, const scene *in, offer_function *offer)
 {
     for (const scene_tier *tier = in->tiers; tier != in->tiers + in->tier_count; tier++)
         for (uint32_t i = 0; i < tier->record_count && !probe_has_stopped(p); i++)

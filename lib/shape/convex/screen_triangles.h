@@ -154,7 +154,7 @@ STILL_INLINE void screen_triangles_point(const surface_view *view, const triangl
     lanes3 c[3];
     view_corners(view, leaf, c);
     lanes3 to_rim;
-    lanes least;
+    lanes least = lanes_splat(INFINITY);
     for (int k = 0; k < 3; k++) {
         lanes3 back = lanes3_sub(c[k], c[(k + 1) % 3]);
         lanes along = lanes_div(lanes3_loose_dot(c[k], back), lanes3_loose_dot(back, back));
