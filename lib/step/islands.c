@@ -2,7 +2,36 @@
  * found by a flood, when a body wakes or has rested long enough. */
 #include "lib/step/stepper.h"
 
+/* A body rests once none of its points has been faster than this for so long. */
+#define RESTING_SPEED 0.03f
 #define SLEEP_SECONDS 0.5f
+/* Contacts lag behind a curved surface that rolls, which can keep a body in a heap rocking by
+ * millimetres for ever. So it also rests once it has stayed within so many metres, and such a share
+ * of its radius, for so long. */
+#define ROCKING_RANGE 0.02f
+#define ROCKING_SHARE 0.1f
+#define ROCKING_SECONDS 2.0f
+#define ROCKING_SPEED 0.3f
+
+void still_note_rest(rigid *body, const mover *m, float seconds)
+{
+    rest *r = &body->rest;
+    float radius = body->mass.outer_radius;
+    float speed = float_max(vec3_length(m->velocity) + vec3_length(m->spin) * radius,
+                            vec3_length(m->shift) / seconds);
+    if (m->is_kept_awake || speed >= ROCKING_SPEED) {
+        *r = (rest){0};
+        return;
+    }
+    r->slow_seconds = speed < RESTING_SPEED ? r->slow_seconds + seconds : 0;
+    r->staying_seconds += seconds;
+    r->shift = vec3_add(r->shift, m->shift);
+    r->turn = vec3_add(r->turn, m->turn);
+    /* A swing on a joint is meant, however short. */
+    if (body->first_joint != NONE || vec3_length(r->shift) + vec3_length(r->turn) * radius >
+                                         float_min(ROCKING_RANGE, ROCKING_SHARE * radius))
+        *r = (rest){.slow_seconds = r->slow_seconds};
+}
 
 /* A queue through rigid.next_queued, which afterwards lists all that was reached. */
 typedef struct flood {
@@ -26,7 +55,9 @@ static void reach(flood *f, uint32_t slot)
 
 static bool is_restless(const rigid *body)
 {
-    return body->rest_seconds < SLEEP_SECONDS || body->flags & RIGID_RESTLESS;
+    return (body->rest.slow_seconds < SLEEP_SECONDS &&
+            body->rest.staying_seconds < ROCKING_SECONDS) ||
+           body->flags & RIGID_RESTLESS;
 }
 
 /* With `only_resting` it gives up, and returns false, at the first body that is not. */
@@ -54,7 +85,7 @@ static bool flood_from(stepper *s, uint32_t first, bool only_resting)
 static void wake_one(stepper *s, uint32_t slot)
 {
     rigid *body = &s->rigids.at[slot];
-    body->rest_seconds = 0;
+    body->rest = (rest){0};
     if (bit_get(&s->awake, slot))
         return;
     bit_put(&s->awake, slot, true);

@@ -1,9 +1,6 @@
 /* From the world's bodies to the solver's movers, and back. */
 #include "lib/step/stepper.h"
 
-/* A body rests while none of its points is faster than this, in m/s. */
-#define RESTING_SPEED 0.03f
-
 typedef struct motion {
     still_vec3 velocity, spin;
     still_vec3 acceleration;
@@ -198,11 +195,7 @@ void still_movers_store(stepper *s)
         body->burden = m->burden;
         body->shift = m->shift;
         body->swing = still_swing_of(s, m->slot, m->turn);
-
-        float speed = vec3_length(m->velocity) + vec3_length(m->spin) * body->mass.outer_radius;
-        speed = float_max(speed, vec3_length(m->shift) / s->seconds);
-        bool rests = speed < RESTING_SPEED && !m->is_kept_awake;
-        body->rest_seconds = rests ? body->rest_seconds + s->seconds : 0;
+        still_note_rest(body, m, s->seconds);
     }
     still_world_write_poses(s->world, s->moved_slots.at, s->moved_poses.at, s->moved_slots.count);
 }

@@ -28,6 +28,13 @@ enum rigid_flags {
 };
 
 /* One slot. */
+/* How long a body has been still. */
+typedef struct rest {
+    float slow_seconds;
+    float staying_seconds;  /* since it last left its place... */
+    still_vec3 shift, turn; /* ...and how far it is from there */
+} rest;
+
 typedef struct rigid {
     still_bounds reach; /* holds it throughout the step; empty while it is disabled */
     still_vec3 shift;   /* how far its centre moved in the last step */
@@ -39,7 +46,7 @@ typedef struct rigid {
     uint32_t character;   /* its index, or NONE */
     uint32_t next_queued; /* scratch, for floods */
     uint32_t paired_with; /* scratch: one more than the slot whose pairs are being sought, or 0 */
-    float rest_seconds;
+    rest rest;
     burden burden;       /* in its last step */
     uint32_t generation; /* with `user`: as at the last step, for the events of a removed body */
     uint64_t user;
@@ -255,6 +262,8 @@ float still_solver_mass(const rigid *body);
 
 void still_wake(stepper *s, uint32_t slot);
 void still_put_to_sleep(stepper *s, uint32_t slot);
+/* After a body's step, and before still_sleep_resting_islands. */
+void still_note_rest(rigid *body, const mover *m, float seconds);
 void still_sleep_resting_islands(stepper *s);
 
 /* ---- pairs.c ---- */

@@ -97,11 +97,58 @@ static bool heap_falls_asleep(rng *r)
 static void heaps_of_every_solid_settle_and_fall_asleep(void **state)
 {
     (void)state;
-    rng r = {21};
-    int asleep = 0;
-    for (int i = 0; i < 9 && asleep < 4; i++)
-        asleep += heap_falls_asleep(&r);
-    assert_int_equal(asleep, 4); /* about one in eight has a body that trembles on */
+    /* In these a body rocks on, and never gets slow. */
+    static const uint64_t seeds[] = {120, 123, 175, 184, 206};
+    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
+        assert_true(heap_falls_asleep(&(rng){seeds[i]}));
+}
+
+static void a_short_pendulum_and_a_small_rocking_toy_stay_awake(void **state)
+{
+    still_world *world = *state;
+    yard_body(world, STILL_STATIC, yard_cube(0.5f), V(2, -0.5f, 0));
+    const still_part parts[] = {{still_sphere(0.02f), {ZERO, QUAT_IDENTITY}},
+                                {still_sphere(0.011f), {{0, -0.008f, 0}, QUAT_IDENTITY}}};
+    const still_geometry *weighted =
+        still_compound_create(&(still_compound_desc){.parts = parts, .part_count = 2}, NULL);
+    still_body toy = yard_body(world, STILL_DYNAMIC, still_instance(weighted), V(2, 0.02f, 0));
+    still_geometry_release(weighted);
+    assert_ok(still_world_set_velocity(world, toy, V(0.03f, 0, 0), V(0, 0, -1.5f)));
+    still_body bob = yard_body(world, STILL_DYNAMIC, still_sphere(0.2f), V(0, -0.25f, 0));
+    still_joint joint;
+    assert_ok(still_world_add_joint(
+        world, &(still_joint_desc){.kind = STILL_JOINT_SPHERICAL, .b = bob}, &joint));
+    assert_ok(still_world_set_velocity(world, bob, V(0.04f, 0, 0), V(0, 0, 0.16f)));
+    yard_run(world, 150);
+    assert_false(yard_asleep(world, toy));
+    assert_false(yard_asleep(world, bob));
+}
+
+/* The rim meets the dome in the plane of the floor, where a seam would be passed over. */
+static void a_sharp_rim_stops_at_a_dome_on_its_own_floor(void **state)
+{
+    (void)state;
+    const still_shape domes[] = {still_sphere(0.3f), still_capsule(0.3f, 0.2f)};
+    for (size_t i = 0; i < sizeof domes / sizeof *domes; i++) {
+        still_world *world = yard_world();
+        const still_part parts[] = {{still_box(V(4, 0.5f, 4)), {{0, -0.5f, 0}, QUAT_IDENTITY}},
+                                    {domes[i], {ZERO, QUAT_IDENTITY}}};
+        const still_geometry *floor =
+            still_compound_create(&(still_compound_desc){.parts = parts, .part_count = 2}, NULL);
+        yard_body(world, STILL_STATIC, still_instance(floor), ZERO);
+        still_geometry_release(floor);
+        still_body_desc desc = yard_desc(STILL_DYNAMIC, still_cone(0.5f, 0.2f), V(-1, 0.2f, 0));
+        desc.material.friction = 0;
+        still_body cone = yard_add(world, desc);
+        assert_ok(still_world_set_velocity(world, cone, V(0.9f, 0, 0), ZERO));
+        float farthest = -1;
+        for (int step = 0; step < 30; step++) {
+            yard_run(world, 1);
+            farthest = fmaxf(farthest, yard_position(world, cone).x);
+        }
+        assert_near(farthest, -0.8, 0.001);
+        still_world_destroy(world);
+    }
 }
 
 static void boxes_bear_thousands_of_times_their_mass(void **state)
@@ -150,6 +197,8 @@ int main(void)
         cmocka_unit_test(edges_are_rounded_only_between_dynamic_bodies),
         cmocka_unit_test(a_ball_gives_under_load_up_to_its_limit_and_a_box_does_not),
         cmocka_unit_test(heaps_of_every_solid_settle_and_fall_asleep),
+        yard_test(a_short_pendulum_and_a_small_rocking_toy_stay_awake),
+        cmocka_unit_test(a_sharp_rim_stops_at_a_dome_on_its_own_floor),
         cmocka_unit_test(boxes_bear_thousands_of_times_their_mass),
         space_test(a_heavy_body_that_strikes_a_row_of_light_ones_keeps_the_momentum),
     };

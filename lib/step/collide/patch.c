@@ -228,9 +228,37 @@ bool still_tip_pierces(const convex *solid, const convex *triangle, still_vec3 n
     return least >= 0 || greatest <= 0;
 }
 
+static bool is_curved(const convex *piece)
+{
+    return piece->radius > 0 || piece->core == CORE_OVAL || piece->core == CORE_CYLINDER ||
+           piece->core == CORE_CONE;
+}
+
+/* A curved surface goes on past the point that is touched, so three points around that one stand
+ * for it. */
+static void surround_point(const convex *b, const patch *found, dvec3 origin, patch *feature)
+{
+    static const float leans[PATCH_POINTS - 1][2] = {{1, 0}, {-0.5f, 0.87f}, {-0.5f, -0.87f}};
+    still_vec3 across[2];
+    perpendiculars(found->normal, &across[0], &across[1]);
+    *feature =
+        (patch){.normal = found->normal, .count = PATCH_POINTS, .points = {found->points[0]}};
+    for (int i = 0; i < PATCH_POINTS - 1; i++) {
+        still_vec3 lean =
+            vec3_add_scaled(vec3_scale(across[0], leans[i][0]), across[1], leans[i][1]);
+        dvec3 at =
+            STILL_ISA_PICK(still_convex_support)(b, vec3_widen(vec3_sub(lean, found->normal)));
+        feature->points[i + 1] = (patch_point){dvec3_narrow(dvec3_sub(at, origin)), INFINITY};
+    }
+}
+
 void still_feature_under(const convex *b, const patch *found, dvec3 origin, float spacing,
                          patch *feature)
 {
+    if (is_curved(b)) {
+        surround_point(b, found, origin, feature);
+        return;
+    }
     face flat;
     STILL_ISA_PICK(still_face_towards)(b, vec3_widen(vec3_negate(found->normal)), origin, &flat);
     patch_point points[FACE_CORNERS + 1] = {found->points[0]};
