@@ -32,13 +32,14 @@ uint32_t still_columns_plan(column_grid *grid, still_bounds bounds, uint32_t lea
 typedef struct subtree {
     still_bounds box;
     tree_ref ref;
-    uint32_t
-        children; /* of a node, a bit for each that reaches into the column; `box` holds those */
+    /* Of a node, a bit for each that has something in the column. `box` holds those. */
+    uint32_t children;
 } subtree;
 
 typedef struct column {
     const column_grid *grid;
     const char *block;
+    leaf_contents_function *contents;
     uint32_t x, z;
     uint32_t count;
     subtree members[TREE_WIDTH];
@@ -52,6 +53,30 @@ static bool reaches_into(const column *c, still_bounds box)
            c->z <= column_along(&c->grid->z, box.max.z);
 }
 
+static bool is_empty(still_bounds box)
+{
+    return box.min.x > box.max.x || box.min.y > box.max.y || box.min.z > box.max.z;
+}
+
+/* The box of a node's child. A leaf's shrinks to those of its contents that reach into the column.
+ */
+static still_bounds child_in_column(const column *c, const tree_node *node, uint32_t lane)
+{
+    still_bounds box = node_bounds(node, lane);
+    if (node->child[lane] == TREE_END || !reaches_into(c, box))
+        return BOUNDS_EMPTY;
+    if (tree_kind(node->child[lane]) == TREE_NODE)
+        return box;
+    still_bounds boxes[TREE_WIDTH], all = BOUNDS_EMPTY;
+    uint32_t count = c->contents(tree_at(c->block, node->child[lane]), boxes);
+    for (uint32_t i = 0; i < count; i++) {
+        still_bounds part = {vec3_max(boxes[i].min, box.min), vec3_min(boxes[i].max, box.max)};
+        if (!is_empty(part) && reaches_into(c, part))
+            all = bounds_union(all, part);
+    }
+    return all;
+}
+
 static void add_member(column *c, tree_ref ref, still_bounds box)
 {
     subtree added = {box, ref, 0};
@@ -59,9 +84,10 @@ static void add_member(column *c, tree_ref ref, still_bounds box)
         const tree_node *node = tree_at(c->block, ref);
         added.box = BOUNDS_EMPTY;
         for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
-            if (node->child[lane] != TREE_END && reaches_into(c, node_bounds(node, lane))) {
+            still_bounds child = child_in_column(c, node, lane);
+            if (!is_empty(child)) {
                 added.children |= 1u << lane;
-                added.box = bounds_union(added.box, node_bounds(node, lane));
+                added.box = bounds_union(added.box, child);
             }
         }
         if (!added.children)
@@ -107,7 +133,8 @@ static void write_column(column *c, tree_node *to)
         c->members[best] = c->members[--c->count];
         const tree_node *node = tree_at(c->block, opened.ref);
         for (uint32_t left = opened.children; left; left &= left - 1)
-            add_member(c, node->child[lowest_bit(left)], node_bounds(node, lowest_bit(left)));
+            add_member(c, node->child[lowest_bit(left)],
+                       child_in_column(c, node, lowest_bit(left)));
     }
     for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
         bool used = lane < c->count;
@@ -116,10 +143,12 @@ static void write_column(column *c, tree_node *to)
     }
 }
 
-void still_columns_write(const column_grid *grid, char *block)
+void still_columns_write(const column_grid *grid, char *block, leaf_contents_function *contents)
 {
     tree_node *node = (tree_node *)(block + grid->first);
     for (uint32_t z = 0; z <= (uint32_t)grid->z.last; z++)
         for (uint32_t x = 0; x < grid->row_length; x++)
-            write_column(&(column){.grid = grid, .block = block, .x = x, .z = z}, node++);
+            write_column(
+                &(column){.grid = grid, .block = block, .contents = contents, .x = x, .z = z},
+                node++);
 }

@@ -1,8 +1,8 @@
 /* Short cuts into a tree, for rays that run exactly along y, as ground probes do.
  *
  * A grid divides the tree's x and z into columns. Each column has one more node, whose children are
- * the deepest eight or fewer subtrees that hold all that lies in it. A walk that starts there skips
- * the levels above them. */
+ * the deepest eight or fewer subtrees that hold all that such a ray can hit in it. A walk that
+ * starts there skips the levels above them. */
 #ifndef INDEX_COLUMNS_H
 #define INDEX_COLUMNS_H
 
@@ -39,7 +39,10 @@ STILL_INLINE tree_ref column_at(const column_grid *grid, float x, float z)
 uint32_t still_columns_plan(column_grid *grid, still_bounds bounds, uint32_t leaf_count,
                             tree_ref first);
 
+/* Gives the padded box of each thing in a leaf that a ray along y can hit, and returns how many. */
+typedef uint32_t leaf_contents_function(const void *leaf, still_bounds boxes[TREE_WIDTH]);
+
 /* Writes the grid's nodes, if any. The tree's root is at the start of `block`. */
-void still_columns_write(const column_grid *grid, char *block);
+void still_columns_write(const column_grid *grid, char *block, leaf_contents_function *contents);
 
 #endif

@@ -82,6 +82,35 @@ static void vertical_rays_find_the_next_storey_from_any_column(void **state)
     }
 }
 
+/* Walls 2 m high along z, one in each tile. Every other one leans by a millimetre. */
+static void vertical_rays_run_past_plumb_walls_and_hit_leaning_ones(void **state)
+{
+    stage *s = *state;
+    enum {
+        SIDE = 30,
+        WALLS = SIDE * SIDE
+    };
+    const float lean = 0x1p-10f;
+    static still_vec3 corners[3 * WALLS];
+    static still_ray rays[WALLS];
+    static still_hit hits[WALLS];
+    for (uint32_t i = 0; i < WALLS; i++) {
+        uint32_t row = i / SIDE;
+        float x = (float)(i % SIDE), z = (float)row, top = x + lean * (float)(i % 2);
+        corners[3 * i + i % 3] = (still_vec3){x, 0, z};
+        corners[3 * i + (i + 1) % 3] = (still_vec3){top, 2, z};
+        corners[3 * i + (i + 2) % 3] = (still_vec3){x, 0, z + 1};
+        rays[i] = ray_from((x + top) / 2, 5, z + 0.25f, 0, -1, 0);
+    }
+    stage_add(s, still_instance(make_soup(corners, WALLS)), 0, 0, 0);
+    for (uint32_t first = 0; first < WALLS; first += SIDE)
+        cast_everywhere(stage_capture(s), rays + first, SIDE, NULL, hits + first);
+    for (uint32_t i = 0; i < WALLS; i++) {
+        assert_int_equal(hits[i].triangle, i % 2 ? i : STILL_NO_INDEX);
+        assert_near(hits[i].distance, i % 2 ? 4 : 0, 1e-6);
+    }
+}
+
 static void vertical_rays_skip_the_top_of_the_tree(void **state)
 {
     stage *s = *state;
@@ -280,6 +309,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         stage_test(vertical_rays_find_the_next_storey_from_any_column),
+        stage_test(vertical_rays_run_past_plumb_walls_and_hit_leaning_ones),
         stage_test(vertical_rays_skip_the_top_of_the_tree),
         stage_test(leaning_rays_that_follow_vertical_ones_keep_the_whole_tree),
         stage_test(the_screen_never_overrules_the_test_in_doubles),

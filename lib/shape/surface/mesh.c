@@ -126,6 +126,27 @@ static void fill_leaves(void *data, size_t task)
     }
 }
 
+static bool is_plumb(still_vec3 a, still_vec3 b)
+{
+    return a.x == b.x && a.z == b.z;
+}
+
+/* A ray along y is parallel to a triangle with a plumb edge, and so never hits it. */
+static uint32_t boxes_of_all_but_walls(const void *triangles, still_bounds boxes[TREE_WIDTH])
+{
+    const triangle_leaf *leaf = triangles;
+    uint32_t count = 0;
+    for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
+        still_vec3 a = leaf_corner(leaf, lane, 0), b = leaf_corner(leaf, lane, 1);
+        still_vec3 c = leaf_corner(leaf, lane, 2);
+        if (leaf->number[lane] != STILL_NO_INDEX && !is_plumb(a, b) && !is_plumb(b, c) &&
+            !is_plumb(c, a))
+            boxes[count++] =
+                quality_padded(bounds_include(bounds_include((still_bounds){a, a}, b), c));
+    }
+    return count;
+}
+
 static void write_tree(workshop *shop, mesh_geometry *mesh, char *tree)
 {
     shop->leaves = (triangle_leaf *)(tree + mesh->first_leaf);
@@ -135,7 +156,7 @@ static void write_tree(workshop *shop, mesh_geometry *mesh, char *tree)
     still_quality_write(shop->build, &output, &budget);
     run_tasks(shop->desc->executor, fill_leaves, shop,
               (shop->leaf_count + LEAVES_PER_TASK - 1) / LEAVES_PER_TASK);
-    still_columns_write(&shop->columns, tree);
+    still_columns_write(&shop->columns, tree, boxes_of_all_but_walls);
     mesh->columns = shop->columns;
     mesh->geometry.tree = tree;
     mesh->geometry.root = still_quality_root(shop->build);
