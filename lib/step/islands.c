@@ -15,12 +15,12 @@
 
 void still_note_rest(rigid *body, const mover *m, float seconds)
 {
-    rest *r = &body->rest;
+    stillness *r = &body->rest;
     float radius = body->mass.outer_radius;
     float speed = float_max(vec3_length(m->velocity) + vec3_length(m->spin) * radius,
                             vec3_length(m->shift) / seconds);
     if (m->is_kept_awake || speed >= ROCKING_SPEED) {
-        *r = (rest){0};
+        *r = (stillness){0};
         return;
     }
     r->slow_seconds = speed < RESTING_SPEED ? r->slow_seconds + seconds : 0;
@@ -30,7 +30,7 @@ void still_note_rest(rigid *body, const mover *m, float seconds)
     /* A swing on a joint is meant, however short. */
     if (body->first_joint != NONE || vec3_length(r->shift) + vec3_length(r->turn) * radius >
                                          float_min(ROCKING_RANGE, ROCKING_SHARE * radius))
-        *r = (rest){.slow_seconds = r->slow_seconds};
+        *r = (stillness){.slow_seconds = r->slow_seconds};
 }
 
 /* A queue through rigid.next_queued, which afterwards lists all that was reached. */
@@ -85,7 +85,7 @@ static bool flood_from(stepper *s, uint32_t first, bool only_resting)
 static void wake_one(stepper *s, uint32_t slot)
 {
     rigid *body = &s->rigids.at[slot];
-    body->rest = (rest){0};
+    body->rest = (stillness){0};
     if (bit_get(&s->awake, slot))
         return;
     bit_put(&s->awake, slot, true);

@@ -29,11 +29,11 @@ enum rigid_flags {
 
 /* One slot. */
 /* How long a body has been still. */
-typedef struct rest {
+typedef struct stillness {
     float slow_seconds;
     float staying_seconds;  /* since it last left its place... */
     still_vec3 shift, turn; /* ...and how far it is from there */
-} rest;
+} stillness;
 
 typedef struct rigid {
     still_bounds reach; /* holds it throughout the step; empty while it is disabled */
@@ -46,7 +46,7 @@ typedef struct rigid {
     uint32_t character;   /* its index, or NONE */
     uint32_t next_queued; /* scratch, for floods */
     uint32_t paired_with; /* scratch: one more than the slot whose pairs are being sought, or 0 */
-    rest rest;
+    stillness rest;
     burden burden;       /* in its last step */
     uint32_t generation; /* with `user`: as at the last step, for the events of a removed body */
     uint64_t user;
