@@ -71,7 +71,7 @@ STILL_ISA_DECLARE(try_triangles_function, still_try_triangles);
 
 /* lowest_bit, but by branches for the lanes that most hits are in. Where rays follow one another,
  * as a camera's do, the processor then works out the crossing while the screen still runs. That
- * gains them twice what wrong guesses cost scattered rays. */
+ * gains them a few percent, and wrong guesses cost scattered rays about as much. */
 STILL_INLINE uint32_t guess_lowest_bit(uint32_t bits)
 {
     static const volatile uint8_t guesses[] = {0, 1, 2, 3}; /* or the branches would be folded */
