@@ -17,6 +17,18 @@ STILL_INLINE still_bounds bounds_union(still_bounds a, still_bounds b)
     return (still_bounds){vec3_min(a.min, b.min), vec3_max(a.max, b.max)};
 }
 
+/* True of BOUNDS_EMPTY, such as a mesh or heightfield has if no triangle can be hit. */
+STILL_INLINE bool bounds_is_empty(still_bounds box)
+{
+    return box.min.x > box.max.x;
+}
+
+/* Meaningless unless they touch. */
+STILL_INLINE still_bounds bounds_intersection(still_bounds a, still_bounds b)
+{
+    return (still_bounds){vec3_max(a.min, b.min), vec3_min(a.max, b.max)};
+}
+
 STILL_INLINE still_bounds bounds_include(still_bounds box, still_vec3 point)
 {
     return bounds_union(box, (still_bounds){point, point});

@@ -34,6 +34,7 @@ typedef struct subtree {
     tree_ref ref;
     /* Of a node, a bit for each that has something in the column. `box` holds those. */
     uint32_t children;
+    still_bounds child_boxes[TREE_WIDTH];
 } subtree;
 
 typedef struct column {
@@ -53,13 +54,7 @@ static bool reaches_into(const column *c, still_bounds box)
            c->z <= column_along(&c->grid->z, box.max.z);
 }
 
-static bool is_empty(still_bounds box)
-{
-    return box.min.x > box.max.x || box.min.y > box.max.y || box.min.z > box.max.z;
-}
-
-/* The box of a node's child. A leaf's shrinks to those of its contents that reach into the column.
- */
+/* The box of a node's child. A leaf's shrinks to what it has in the column. */
 static still_bounds child_in_column(const column *c, const tree_node *node, uint32_t lane)
 {
     still_bounds box = node_bounds(node, lane);
@@ -70,8 +65,8 @@ static still_bounds child_in_column(const column *c, const tree_node *node, uint
     still_bounds boxes[TREE_WIDTH], all = BOUNDS_EMPTY;
     uint32_t count = c->contents(tree_at(c->block, node->child[lane]), boxes);
     for (uint32_t i = 0; i < count; i++) {
-        still_bounds part = {vec3_max(boxes[i].min, box.min), vec3_min(boxes[i].max, box.max)};
-        if (!is_empty(part) && reaches_into(c, part))
+        still_bounds part = bounds_intersection(boxes[i], box);
+        if (bounds_touch(boxes[i], box) && reaches_into(c, part))
             all = bounds_union(all, part);
     }
     return all;
@@ -79,15 +74,15 @@ static still_bounds child_in_column(const column *c, const tree_node *node, uint
 
 static void add_member(column *c, tree_ref ref, still_bounds box)
 {
-    subtree added = {box, ref, 0};
+    subtree added = {.box = box, .ref = ref};
     if (tree_kind(ref) == TREE_NODE) {
         const tree_node *node = tree_at(c->block, ref);
         added.box = BOUNDS_EMPTY;
         for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
-            still_bounds child = child_in_column(c, node, lane);
-            if (!is_empty(child)) {
+            added.child_boxes[lane] = child_in_column(c, node, lane);
+            if (!bounds_is_empty(added.child_boxes[lane])) {
                 added.children |= 1u << lane;
-                added.box = bounds_union(added.box, child);
+                added.box = bounds_union(added.box, added.child_boxes[lane]);
             }
         }
         if (!added.children)
@@ -133,8 +128,7 @@ static void write_column(column *c, tree_node *to)
         c->members[best] = c->members[--c->count];
         const tree_node *node = tree_at(c->block, opened.ref);
         for (uint32_t left = opened.children; left; left &= left - 1)
-            add_member(c, node->child[lowest_bit(left)],
-                       child_in_column(c, node, lowest_bit(left)));
+            add_member(c, node->child[lowest_bit(left)], opened.child_boxes[lowest_bit(left)]);
     }
     for (uint32_t lane = 0; lane < TREE_WIDTH; lane++) {
         bool used = lane < c->count;

@@ -46,12 +46,6 @@ STILL_INLINE void geometry_init(still_geometry *geometry, still_shape_kind kind,
 /* The `destroy` of a geometry that is one block of `bytes` from still_allocate. */
 void still_geometry_free_block(still_geometry *geometry);
 
-/* True of a mesh or heightfield with no triangle that can be hit. */
-STILL_INLINE bool bounds_is_empty(still_bounds box)
-{
-    return box.min.x > box.max.x;
-}
-
 /* A radius about the origin that holds the box, rounded up. */
 STILL_INLINE float bounds_radius(still_bounds box)
 {

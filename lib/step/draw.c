@@ -134,7 +134,7 @@ static void draw_body(pen *p, const still_world *world, uint32_t slot)
     p->colour = colour_of(world, slot);
     if (p->desc->flags & STILL_DRAW_SHAPES) {
         still_bounds all = still_placed_tree_bounds(&body->placed);
-        still_bounds shown = {vec3_max(all.min, p->region.min), vec3_min(all.max, p->region.max)};
+        still_bounds shown = bounds_intersection(all, p->region);
         STILL_ISA_PICK(still_pieces_within)(body, shown, draw_piece, p);
     }
     if (p->desc->flags & STILL_DRAW_BOUNDS) {

@@ -7,7 +7,7 @@
 #define SLEEP_SECONDS 0.5f
 /* Contacts lag behind a curved surface that rolls, which can keep a body in a heap rocking by
  * millimetres for ever. So it also rests once it has stayed within so many metres, and such a share
- * of its radius, for so long. */
+ * of its radius, for so long, and below such a speed. */
 #define ROCKING_RANGE 0.02f
 #define ROCKING_SHARE 0.1f
 #define ROCKING_SECONDS 2.0f

@@ -27,7 +27,6 @@ enum rigid_flags {
     RIGID_RESTLESS = 1 << 9,
 };
 
-/* One slot. */
 /* How long a body has been still. */
 typedef struct stillness {
     float slow_seconds;
@@ -35,6 +34,7 @@ typedef struct stillness {
     still_vec3 shift, turn; /* ...and how far it is from there */
 } stillness;
 
+/* One slot. */
 typedef struct rigid {
     still_bounds reach; /* holds it throughout the step; empty while it is disabled */
     still_vec3 shift;   /* how far its centre moved in the last step */

@@ -41,8 +41,7 @@ typedef struct flyer {
     uint32_t clear;       /* the triangles of its target that it has yet to cross */
     alignas(CACHE_LINE) probe probe;
     screen_ray local_screen; /* only in an instance... */
-
-    exact_ray local; /* ...as is this */
+    exact_ray local;         /* ...as is this */
     /* TREE_END lies at the bottom, and under the tree of an instance. */
     alignas(CACHE_LINE) tree_ref refs[FLIGHT_STACK_SIZE + TREE_WIDTH];
     stack_key keys[FLIGHT_STACK_SIZE + TREE_WIDTH];

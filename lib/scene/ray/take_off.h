@@ -22,7 +22,6 @@ static STILL_NOINLINE void launch_one(flight *f, stretch *b, flyer *ray)
 {
     lone_ray lone;
     note_status(b, probe_from_batch(&ray->probe, &b->batch, b->next++, &lone));
-
     flyer_aim(f, ray, lone, false);
     go_to_stop(ray, f->stops);
     if (f->ground)
@@ -70,7 +69,6 @@ STILL_INLINE bool launch_eight(flight *f, stretch *b, flyer *const *rays, probe_
     tree_ref roots[LANE_COUNT] = {0};
     const char *entrance = choose_columns(f, queries.rays.origin, roots) ? stop.tree : stop.target;
     probes_place(items, offsetof(flyer, probe), goal, &queries);
-
     for (size_t i = 0; i < LANE_COUNT; i++) {
         probe_takes_query(&rays[i]->probe, goal, &all, first + i);
         begin_stop(rays[i], stop, entrance + roots[i]);

@@ -37,7 +37,8 @@ void still_patch_keep(patch *kept, const patch_point *points, uint32_t count, fl
 bool still_tip_pierces(const convex *solid, const convex *triangle, still_vec3 normal, double depth,
                        dvec3 origin, patch *found);
 
-/* Spans the whole corner, edge or face of the second piece that a patch lies on. */
+/* Spans the whole corner, edge or face of the second piece that a patch lies on, or on a curved
+ * piece the surface around the patch. */
 void still_feature_under(const convex *b, const patch *found, dvec3 origin, float spacing,
                          patch *feature);
 
